@@ -1,0 +1,35 @@
+"""Helpers that tests of every part share."""
+
+import importlib.util
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def require(available, what):
+    """Skips a test that needs something beyond pip's `test` extra. CI installs all of those, so there it fails."""
+    if not available:
+        (pytest.fail if os.environ.get("TREECOMPILE_TEST_ALL") else pytest.skip)(f"needs {what}")
+
+
+def require_program(name):
+    path = shutil.which(name)
+    require(path, f"the program {name}")
+    return path
+
+
+def require_module(name):
+    require(importlib.util.find_spec(name), f"the Python package {name}")
+    return importlib.import_module(name)
+
+
+def reference_material(relative):
+    """A path among the reference outputs that may lie beside the checkout."""
+    path = ROOT.parent / "shared" / relative
+    if not path.exists():
+        pytest.skip(f"the reference material {relative} is not beside this checkout")
+    return path

@@ -1,0 +1,118 @@
+"""The tree IR that every source becomes and every target starts from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .checks import check_model
+from .features import ByType, Feature
+from .forest import NONE, Forest
+from .predictor import Predictor, Predicts
+from .reference import Reference
+from .schema import Input, Schema
+from .scoring import Output, Scoring, Shapes
+from .steps import width_after
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Predicts):
+    """A checked, immutable tree model. Its prediction methods are the NumPy reference for all generated code."""
+
+    schema: Schema
+    forest: Forest
+    scoring: Scoring
+    # Numbered after the inputs.
+    features: tuple[Feature, ...] = ()
+    shapes: Shapes = field(default_factory=Shapes)
+    # What made the model, for people to read. Nothing depends on it.
+    origin: str = ""
+
+    def __post_init__(self) -> None:
+        check_model(self)
+
+    def __repr__(self) -> str:
+        counts = f"inputs={self.n_inputs:,}, trees={self.forest.n_trees:,}, nodes={self.forest.n_nodes:,}"
+        return f"<Model of {self.origin or 'unknown origin'}: {counts}>"
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        return self.schema.inputs
+
+    @property
+    def n_inputs(self) -> int:
+        return len(self.inputs)
+
+    @cached_property
+    def definitions(self) -> tuple[Input | Feature, ...]:
+        """The inputs, then the derived features: what a node's ``feature`` indexes."""
+        return (*self.inputs, *self.features)
+
+    @cached_property
+    def widths(self) -> dict[Output, int]:
+        """The outputs that the model has, each with its number of columns. A label takes one."""
+        scoring = self.scoring
+        outputs: list[Output] = ["prediction", "raw"] if scoring.proba is None else ["prediction", "proba", "raw"]
+        widths = {output: width_after(scoring.steps(output), scoring.n_totals) for output in outputs}
+        if scoring.decision is not None:
+            widths["prediction"] = len(scoring.decision.classes)
+        return {**widths, "leaves": self.forest.n_trees}
+
+    @cached_property
+    def depends_on_types(self) -> bool:
+        return any(isinstance(feature, ByType) for feature in self.features)
+
+    def n_codes(self, feature: int) -> int | None:
+        """How many codes a feature has, with the one for an unseen category. None for a numeric feature."""
+        definition = self.definitions[feature]
+        if isinstance(definition, Input):
+            return None if definition.categories is None else len(definition.categories) + 1
+        return getattr(definition, "n_codes", None)
+
+    def for_types(self, dtypes: Sequence[np.dtype]) -> "Model":
+        """The model for inputs of these types, without `ByType` features."""
+        if not self.depends_on_types:
+            return self
+        number = list(range(self.n_inputs))
+        kept: list[Feature] = []
+        for feature in self.features:
+            if isinstance(feature, ByType):
+                number.append(number[feature.choose(dtypes)])
+            else:
+                number.append(self.n_inputs + len(kept))
+                kept.append(feature)
+        return self.renumbered(kept, number)
+
+    def renumbered(self, features: Sequence[Feature], number: Sequence[int], **changes: Any) -> "Model":
+        """The model with only ``features``, where what was feature ``i`` is now feature ``number[i]``."""
+        table = np.array([*number, NONE], np.int32)
+        formula = None if self.forest.formula is None else table[self.forest.formula]
+        return replace(
+            self,
+            features=tuple(feature.reading([number[source] for source in feature.sources]) for feature in features),
+            forest=replace(self.forest, feature=table[self.forest.feature], formula=formula),
+            **changes,
+        )
+
+    def renamed(self, names: Sequence[str]) -> "Model":
+        """The same model with other input names."""
+        if len(names) != self.n_inputs:
+            raise ValueError(f"the model has {self.n_inputs} inputs, but {len(names)} names were given")
+        inputs = tuple(replace(column, name=str(name)) for column, name in zip(self.inputs, names, strict=True))
+        return replace(self, schema=replace(self.schema, inputs=inputs, named=True))
+
+    def save(self, path: str | Path) -> None:
+        """Writes the model as JSON, which ``treecompile.load`` reads back whole."""
+        from .storage import save_model
+
+        save_model(self, Path(path))
+
+    @cached_property
+    def _reference(self) -> Predictor:
+        return Predictor(self, Reference)
+
+    def answer(self, output: Output, X: Any) -> Any:
+        return self._reference.answer(output, X)

@@ -1,0 +1,71 @@
+"""How the leaves that a row reaches become its scores, probabilities and label."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from .steps import Step
+
+Output = Literal["prediction", "proba", "raw", "leaves"]
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """The rule from scores to labels. ``classes`` has one array of labels for each label that a row gets.
+
+    With ``cuts``, score ``j`` picks the second of ``classes[j]`` when it is above ``cuts[j]``. Without, each label owns
+    one score per class, and the first of the largest wins.
+    """
+
+    classes: tuple[np.ndarray, ...]
+    cuts: tuple[float, ...] | None = None
+
+    @property
+    def bounds(self) -> list[tuple[int, int]]:
+        """Where each label's classes start and stop, among the classes of all labels."""
+        stops = np.cumsum([len(labels) for labels in self.classes]).tolist()
+        return list(zip([0, *stops], stops, strict=False))
+
+    def class_numbers(self, scores: np.ndarray) -> np.ndarray:
+        """Shape (rows, labels): each label's position in its ``classes``."""
+        if self.cuts is not None:
+            return (scores > np.array(self.cuts)).astype(np.int32)
+        winners = [scores[:, start:stop].argmax(axis=1) for start, stop in self.bounds]
+        return np.stack(winners, axis=1, dtype=np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """The totals begin at ``start``, and the trees add their leaves in order, in the type ``dtype``.
+
+    Each output then applies its own steps to the totals. A prediction ends with the ``decision``, if there is one.
+    """
+
+    start: tuple[float, ...]
+    dtype: Literal["float32", "float64"] = "float64"
+    # If set, the one total is no sum: it is the smallest leaf at which the trees' weights reach half of their sum.
+    median_weights: tuple[float, ...] | None = None
+    raw: tuple[Step, ...] = ()
+    prediction: tuple[Step, ...] = ()
+    # None for a model without probabilities.
+    proba: tuple[Step, ...] | None = None
+    decision: Decision | None = None
+
+    @property
+    def n_totals(self) -> int:
+        return len(self.start)
+
+    def steps(self, output: Output) -> tuple[Step, ...]:
+        return {"prediction": self.prediction, "proba": self.proba or (), "raw": self.raw, "leaves": ()}[output]
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """The shape of one row's result where the source has its own. By default, a single column is squeezed."""
+
+    prediction: tuple[int, ...] | None = None
+    raw: tuple[int, ...] | None = None
+    leaves: tuple[int, ...] | None = None
+    # `predict_proba` returns a list with an array for each label, as scikit-learn does for several outputs.
+    proba_per_label: bool = False
