@@ -43,6 +43,8 @@ class Table:
 
 def read_table(X: Any) -> Table:
     """Takes an array, a list of rows or of mappings, a SciPy sparse matrix, or a pandas, Polars or Arrow table."""
+    if isinstance(X, Table):
+        return X
     if isinstance(X, np.ndarray):
         return _from_array(X)
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
