@@ -1,0 +1,36 @@
+"""From any source to a `Model`. `libraries` lists the modules that read each library's objects and files."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..model import Model, Output, Rows
+from .files import read_file
+from .libraries import convert, importer_of
+from .naming import Categories, with_categories
+
+
+def load(source: Any, *, feature_names: Sequence[str] | None = None, categories: Categories | None = None) -> Model:
+    """The IR of a fitted estimator, a pipeline, a booster, or the model file at a path.
+
+    ``feature_names`` renames the inputs. ``categories`` maps an input's name or position to the names of its
+    categories, for a source that kept only their codes (list them in the order of those) or their hashes.
+    """
+    if isinstance(feature_names, str):
+        raise TypeError("feature_names must be a list of names, not one string")
+    names = [] if feature_names is None else list(feature_names)
+    given = {names.index(key) if key in names else key: list(listed) for key, listed in (categories or {}).items()}
+    model = read_file(source, given) if isinstance(source, str | os.PathLike) else convert(source, given)
+    model = with_categories(model, given)
+    return model if feature_names is None else model.renamed(names)
+
+
+def source_answers(source: Any, model: Model, rows: Rows) -> dict[Output, Any] | None:
+    """What the source's own library says about ``rows``, in its own shapes. None if only treecompile can run it."""
+    if isinstance(source, str | os.PathLike | Model) or hasattr(source, "to_model"):
+        return None
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        return importer_of(source).answers(source, model, rows)

@@ -1,0 +1,48 @@
+"""LightGBM's boosters, its scikit-learn wrappers and its text files."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...model import Model, Output, Rows, UnsupportedModelError
+from ..feeding import as_array, as_frame
+from ..naming import Categories
+from .objectives import as_classifier
+from .text import from_text
+
+
+def read(content: bytes, categories: Categories) -> Model:
+    return from_text(content.decode(), categories)
+
+
+def convert(source: Any, categories: Categories) -> Model:
+    # The text stops at the best round, as `predict` does. Unlike `dump_model`, it keeps infinite thresholds.
+    model = from_text(_booster(source).model_to_string(), categories)
+    if _booster(source) is source:
+        return model
+    if source.get_params().get("pred_early_stop"):
+        raise UnsupportedModelError("LightGBM's pred_early_stop is not supported: it leaves out trees row by row")
+    # With its own objective function, a classifier returns raw scores from every method.
+    if hasattr(source, "predict_proba") and not callable(source.objective_):
+        model = replace(model, scoring=as_classifier(model.scoring, source.classes_))
+    return replace(model, origin=f"LightGBM {type(source).__name__}")
+
+
+def answers(source: Any, model: Model, rows: Rows) -> dict[Output, Any]:
+    booster = _booster(source)
+    X = as_frame(rows, booster.feature_name(), category_type=True) if booster.pandas_categorical else as_array(rows)
+    found: dict[Output, Any] = {
+        "prediction": source.predict(X),
+        "raw": source.predict(X, raw_score=True),
+        "leaves": source.predict(X, pred_leaf=True),
+    }
+    if hasattr(source, "predict_proba") and "proba" in model.widths:
+        found["proba"] = source.predict_proba(X)
+    return found
+
+
+def _booster(source: Any) -> Any:
+    if hasattr(source, "fit"):
+        return source.booster_
+    if not hasattr(type(source), "model_to_string") or hasattr(source, "boosters"):
+        raise UnsupportedModelError(f"LightGBM's {type(source).__name__} is not supported: pass one Booster")
+    return source

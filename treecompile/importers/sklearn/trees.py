@@ -1,0 +1,79 @@
+"""scikit-learn's single trees and forests, and the parts that its other ensembles share with them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...model import Decision, Forest, Input, Model, Schema, Scoring, Shapes, Tree, default_names
+from ...model.floats import float32_cut
+from ...model.steps import Arithmetic
+from ..building import require_known
+
+_NODE_FIELDS = {
+    *("left_child", "right_child", "feature", "threshold", "impurity"),
+    *("n_node_samples", "weighted_n_node_samples", "missing_go_to_left"),
+}
+
+
+def schema_of(source: Any, *, allows_missing: bool = True) -> Schema:
+    named = hasattr(source, "feature_names_in_")
+    names = source.feature_names_in_ if named else default_names(source.n_features_in_)
+    return Schema(tuple(Input(str(name), allows_missing=allows_missing) for name in names), named)
+
+
+def tree_of(estimator: Any, value: np.ndarray, *, output: int = 0, columns: np.ndarray | None = None) -> Tree:
+    """One fitted tree, with thresholds for cuts. ``columns`` are the inputs that it was given, if not all."""
+    nodes = estimator.tree_.__getstate__()["nodes"]
+    require_known(nodes.dtype.names, _NODE_FIELDS, "the scikit-learn node field")
+    left, right, weight = nodes["left_child"], nodes["right_child"], nodes["weighted_n_node_samples"]
+    mass = weight * nodes["impurity"]
+    return Tree(
+        left=left,
+        right=right,
+        feature=nodes["feature"] if columns is None else columns[nodes["feature"].clip(min=0)],
+        cut=nodes["threshold"],
+        missing=nodes["missing_go_to_left"] != 0,
+        value=value,
+        weight=weight,
+        impurity=nodes["impurity"],
+        gain=np.where(left < 0, np.nan, mass - mass[left] - mass[right]),
+        output=output,
+    )
+
+
+def forest_of(trees: Sequence[Tree]) -> Forest:
+    """Joins the results of `tree_of`. These trees round their input to float32 before they compare it."""
+    forest = Forest.of(trees)
+    splits = ~forest.is_leaf
+    forest.cut[splits] = float32_cut(forest.cut[splits])
+    return forest
+
+
+def accepts_missing(estimator: Any) -> bool:
+    return bool(estimator._support_missing_values(np.empty((0, 0))))
+
+
+def convert_tree(source: Any) -> Model:
+    return _mean_of(source, [source], Shapes())
+
+
+def convert_forest(source: Any) -> Model:
+    return _mean_of(source, source.estimators_, Shapes(leaves=(len(source.estimators_),)))
+
+
+def _mean_of(source: Any, estimators: Sequence[Any], shapes: Shapes) -> Model:
+    forest = forest_of([tree_of(estimator, _values(estimator.tree_)) for estimator in estimators])
+    mean = (Arithmetic("/", (float(len(estimators)),)),) if len(estimators) > 1 else ()
+    scoring = Scoring((0.0,) * forest.width, raw=mean, prediction=mean)
+    if hasattr(source, "classes_"):
+        several = source.n_outputs_ > 1
+        decision = Decision(tuple(source.classes_) if several else (source.classes_,))
+        scoring, shapes = replace(scoring, proba=mean, decision=decision), replace(shapes, proba_per_label=several)
+    return Model(schema_of(source, allows_missing=accepts_missing(estimators[0])), forest, scoring, shapes=shapes)
+
+
+def _values(tree: Any) -> np.ndarray:
+    """Shape (nodes, scores). scikit-learn pads each output to the largest number of classes."""
+    return np.hstack([tree.value[:, output, :count] for output, count in enumerate(tree.n_classes)])
