@@ -1,0 +1,144 @@
+"""What every estimator shares: reading data, and predicting through its `Model`."""
+
+from abc import ABCMeta, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, column_or_1d, get_tags
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.validation import check_is_fitted
+
+from ..model import Decision, Forest, Model, Output, Scoring, Shapes
+from ..model.features import Feature
+from ..model.steps import Arithmetic
+from .data import Data, checked_table, read_data, read_weights
+
+
+class Estimator(BaseEstimator, metaclass=ABCMeta):
+    """A subclass writes `_fit`. The parameters ``categorical_features`` and ``class_weight`` work if it has them."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {}
+
+    @abstractmethod
+    def _fit(self, data: Data) -> Model: ...
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learns from ``X``, of shape (rows, columns), which may hold text, categories and missing values."""
+        self._validate_params()
+        data = self._read(X, y, sample_weight)
+        self._keep(self._fit(data))
+        self._describe(data)
+        return self
+
+    def to_model(self) -> Model:
+        """The fitted model, which every target is generated from."""
+        check_is_fitted(self, "model_")
+        return self.model_
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The label or the value of each row: shape (rows,), or (rows, outputs)."""
+        return self._answer("prediction", X)
+
+    def apply(self, X: Any) -> np.ndarray:
+        """The id of the leaf that each row reaches: shape (rows,), or (rows, trees) for an ensemble."""
+        return self._answer("leaves", X).astype(np.intp)
+
+    @property
+    def n_features_(self) -> int:
+        return self.n_features_in_
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of the gain of all splits. A derived feature shares its gain among its sources."""
+        model = self.to_model()
+        splits = ~model.forest.is_leaf
+        gains = np.bincount(model.forest.feature[splits], self._credit(model.forest)[splits], len(model.definitions))
+        for number, feature in reversed(list(enumerate(model.features, model.n_inputs))):
+            np.add.at(gains, list(feature.sources), gains[number] / len(feature.sources))
+        return gains[: model.n_inputs] / (gains[: model.n_inputs].sum() or 1.0)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _credit(self, forest: Forest) -> np.ndarray:
+        """What each split adds to the importance of its feature."""
+        assert forest.gain is not None
+        return np.nan_to_num(forest.gain).clip(min=0)
+
+    def _read(self, X: Any, y: Any, sample_weight: Any) -> Data:
+        categorical = getattr(self, "categorical_features", None)
+        data = read_data(X, y, sample_weight, classify=isinstance(self, Classifier), categorical=categorical)
+        if np.asarray(y).ndim > 1 and not get_tags(self).target_tags.multi_output:
+            column_or_1d(y, warn=True)
+        return data
+
+    def _keep(self, model: Model) -> None:
+        self.model_ = model
+
+    def _describe(self, data: Data) -> None:
+        self.n_features_in_, self.n_outputs_ = data.n_columns, data.y.shape[1]
+        vars(self).pop("feature_names_in_", None)
+        if data.schema.named:
+            self.feature_names_in_ = np.array(data.schema.names, object)
+
+    def _answer(self, output: Output, X: Any) -> Any:
+        return self.to_model().answer(output, self._table(X))
+
+    def _table(self, X: Any) -> Any:
+        expected = self.to_model().n_inputs
+        table = checked_table(X)
+        if table.names is None and table.n_columns != expected:
+            name = type(self).__name__
+            raise ValueError(f"X has {table.n_columns} features, but {name} is expecting {expected} features as input.")
+        return table
+
+
+class Classifier(ClassifierMixin, Estimator):
+    def predict_proba(self, X: Any) -> Any:
+        """Shape (rows, classes), in the order of ``classes_``; a list of those for several outputs."""
+        return self._answer("proba", X)
+
+    def predict_log_proba(self, X: Any) -> Any:
+        """The logarithm of `predict_proba`."""
+        proba = self.predict_proba(X)
+        with np.errstate(divide="ignore"):
+            return [np.log(part) for part in proba] if isinstance(proba, list) else np.log(proba)
+
+    def _read(self, X: Any, y: Any, sample_weight: Any) -> Data:
+        data = super()._read(X, y, sample_weight)
+        class_weight = getattr(self, "class_weight", None)
+        # A forest weighs the classes of each of its samples itself.
+        if class_weight is None or class_weight == "balanced_subsample":
+            return data
+        labels = np.stack([classes[codes] for classes, codes in zip(data.classes, data.y.T, strict=True)], axis=1)
+        weight = data.weight * compute_sample_weight(class_weight, labels)
+        return replace(data, weight=read_weights(weight, data.n_rows))
+
+    def _describe(self, data: Data) -> None:
+        super()._describe(data)
+        several = len(data.classes) > 1
+        self.classes_ = list(data.classes) if several else data.classes[0]
+        self.n_classes_ = np.array([*map(len, data.classes)]) if several else len(data.classes[0])
+
+
+class Regressor(RegressorMixin, Estimator):
+    pass
+
+
+def mean_model(estimator: Estimator, data: Data, forest: Forest, features: Sequence[Feature] = ()) -> Model:
+    """The model that averages its trees, whose nodes hold class fractions or predicted values."""
+    mean = (Arithmetic("/", (float(forest.n_trees),)),) if forest.n_trees > 1 else ()
+    scoring = Scoring((0.0,) * forest.width, raw=mean, prediction=mean)
+    if data.classes:
+        scoring = replace(scoring, proba=mean, decision=Decision(data.classes))
+    shapes = Shapes(proba_per_label=len(data.classes) > 1)
+    return Model(data.schema, forest, scoring, tuple(features), shapes, origin_of(estimator))
+
+
+def origin_of(estimator: Estimator) -> str:
+    return f"treecompile {type(estimator).__name__}"
