@@ -21,6 +21,10 @@ _HOMES = {
     "verification": ["Report", "verify"],
     "model": ["InvalidModelError", "Model", "Predictor", "TargetUnavailableError", "UnsupportedModelError"],
     "backends.code": ["Code"],
+    "explain": [
+        *("contributions", "contributions_model", "describe", "explain_row", "feature_importances", "html_report"),
+        *("plot_importances", "plot_pruning", "plot_regions", "plot_steps", "plot_tree", "plot_validation", "rules"),
+    ],
     "train": _ESTIMATORS,
     "train.classic": _CLASSIC,
 }

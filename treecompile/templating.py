@@ -30,3 +30,7 @@ class Templates:
 
     def render(self, template: str, /, **context: Any) -> str:
         return self._environment.get_template(template).render(context)
+
+    def macros(self, template: str, /, **context: Any) -> Any:
+        """An object whose attributes are the template's macros."""
+        return self._environment.get_template(template).make_module(context)

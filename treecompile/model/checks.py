@@ -210,6 +210,8 @@ def _check_result_shapes(model: Model) -> None:
         shape = getattr(model.shapes, output, None)
         fits = shape is None or (len(shape) < 8 and min(shape, default=1) > 0 and np.prod(shape, dtype=object) == width)
         _require(fits, f"the shape {shape} does not hold the {output} of a row")
+    names = model.scoring.names
+    _require(names is None or len(set(names)) == len(names) == model.widths["prediction"], "bad names of predictions")
     if model.shapes.proba_per_label:
         decision = model.scoring.decision
         _require(decision and decision.bounds[-1][1] == model.widths.get("proba"), "the classes lack probabilities")

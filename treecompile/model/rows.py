@@ -53,6 +53,13 @@ class Rows:
         for start in range(self.start, self.stop, size):
             yield replace(self, start=start, stop=min(start + size, self.stop))
 
+    def take(self, indices: np.ndarray) -> "Rows":
+        """A copy of the rows at these positions."""
+        chosen = self.start + indices
+        whole = None if self.whole is None else self.whole[chosen]
+        sources = tuple(replace(source, data=source.data[chosen]) for source in self.sources)
+        return replace(self, start=0, stop=len(chosen), whole=whole, sources=sources)
+
     @cached_property
     def array(self) -> np.ndarray | None:
         """The encoded rows as one array of any type and order, if the data came as one."""
@@ -67,9 +74,13 @@ class Rows:
         """One encoded input, of any numeric type. It is a view of the user's data where that is possible."""
         if self.array is not None:
             return self.array[:, index]
+        data, numbers = self.stored(index)
+        return data if numbers is None else numbers.take(data)
+
+    def stored(self, index: int) -> tuple[np.ndarray, np.ndarray | None]:
+        """One input of rows that have no `array`: its values, or positions in the numbers that come with them."""
         source = self.sources[index]
-        data = source.data[self.start : self.stop]
-        return data if source.numbers is None else source.numbers.take(data)
+        return source.data[self.start : self.stop], source.numbers
 
     def matrix(self, dtype: DTypeLike = np.float64) -> np.ndarray:
         """The encoded rows in C order."""
@@ -115,8 +126,7 @@ def read_rows(schema: Schema, X: Any) -> Rows:
     table = read_table(X)
     positions = _positions(schema, table)
     holds_codes = table.matrix is not None and schema.codes_in_arrays
-    # Only a categorical input can need encoding: text unless it comes as codes, and numbers if they do.
-    if table.matrix is not None and all(c.categories is None or c.is_text == holds_codes for c in schema.inputs):
+    if table.matrix is not None and schema.arrays_are_encoded:
         return Rows.encoded(schema, table.matrix)
     if table.matrix is not None and not isinstance(table.matrix, np.ndarray):
         table = read_table(_dense(table.matrix, schema.absent_is_missing))

@@ -71,6 +71,11 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.inputs]
 
+    @cached_property
+    def arrays_are_encoded(self) -> bool:
+        """Whether a numeric array is in the form of `Rows`, with codes for text and other categories as themselves."""
+        return all(column.categories is None or column.is_text == self.codes_in_arrays for column in self.inputs)
+
 
 def default_names(count: int) -> list[str]:
     """The names of inputs that their source left unnamed."""

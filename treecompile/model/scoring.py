@@ -51,6 +51,8 @@ class Scoring:
     # None for a model without probabilities.
     proba: tuple[Step, ...] | None = None
     decision: Decision | None = None
+    # What each column of the prediction is called, if the columns have names.
+    names: tuple[str, ...] | None = None
 
     @property
     def n_totals(self) -> int:
