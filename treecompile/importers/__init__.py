@@ -33,4 +33,6 @@ def source_answers(source: Any, model: Model, rows: Rows) -> dict[Output, Any] |
     if isinstance(source, str | os.PathLike | Model) or hasattr(source, "to_model"):
         return None
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        return importer_of(source).answers(source, model, rows)
+        importer = importer_of(source)
+        answers = importer.ask(source, importer.feed(source, rows))
+    return {output: answer for output, answer in answers.items() if output in model.widths}

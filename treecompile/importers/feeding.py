@@ -13,20 +13,20 @@ def as_array(rows: Rows) -> np.ndarray:
     return rows.matrix(np.float32 if np.result_type(*set(rows.dtypes)) == np.float32 else np.float64)
 
 
-def as_cells(rows: Rows) -> np.ndarray:
-    """An array with names in the text inputs."""
+def as_cells(rows: Rows, *, as_none: bool = False) -> np.ndarray:
+    """An array with names in the text inputs, and NaN for a missing one, or None with ``as_none``."""
     if not any(column.is_text for column in rows.schema.inputs):
         return as_array(rows)
-    return np.stack([_column(rows, index).astype(object) for index in range(len(rows.dtypes))], axis=1)
+    return np.stack([_column(rows, index, as_none).astype(object) for index in range(len(rows.dtypes))], axis=1)
 
 
-def as_frame(rows: Rows, names: Sequence[Any], *, category_type: bool = False) -> Any:
+def as_frame(rows: Rows, names: Sequence[Any], *, category_type: bool = False, as_none: bool = False) -> Any:
     """A pandas table. With ``category_type``, its categorical inputs have that type, with any new categories last."""
     import pandas as pd
 
     columns = {}
     for index, (name, column) in enumerate(zip(names, rows.schema.inputs, strict=True)):
-        cells = _column(rows, index)
+        cells = _column(rows, index, as_none)
         columns[name] = pd.Series(cells, dtype=cells.dtype)
         if category_type and column.categories is not None:
             codes, found = pd.factorize(cells)
@@ -37,7 +37,7 @@ def as_frame(rows: Rows, names: Sequence[Any], *, category_type: bool = False) -
     return pd.DataFrame(columns)
 
 
-def _column(rows: Rows, index: int) -> np.ndarray:
+def _column(rows: Rows, index: int, as_none: bool) -> np.ndarray:
     if rows.schema.inputs[index].is_text:
-        return np.array([np.nan if cell is None else cell for cell in rows.cells(index)], object)
+        return np.array([np.nan if cell is None and not as_none else cell for cell in rows.cells(index)], object)
     return rows.column(index)

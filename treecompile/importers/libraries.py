@@ -1,10 +1,10 @@
 """Finds the importer of an object or a file, without importing the library that made it.
 
-An importer is a module with three functions, and ``read`` only if its library has a file format:
+An importer is a module with these functions, and ``read`` only if its library has a file format:
 
 - ``convert(source, categories) -> Model`` for one of the library's objects;
 - ``read(content, categories) -> Model`` for the bytes of a file, or for its document if that is JSON;
-- ``answers(source, model, rows)``, which asks the library itself, for verification.
+- ``feed(source, rows) -> X`` and ``ask(source, X) -> {output: result}``, which put rows to the library itself.
 """
 
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ def library_class(source: Any) -> type:
     known = next((kind for kind in lineage if _package(kind) in LIBRARIES and kind.__module__ != "sklearn.base"), None)
     if known is None or known.__name__.startswith("_"):
         titles = ", ".join(library.title for library in LIBRARIES.values())
-        raise UnsupportedModelError(f"{name} is not supported: it is no model of treecompile, {titles}")
+        raise UnsupportedModelError(f"{name} is not supported: it is not from treecompile, {titles}")
     for owner in (source, *lineage[: lineage.index(known)]):
         if overridden := _PREDICTING.intersection(getattr(owner, "__dict__", ())):
             raise UnsupportedModelError(

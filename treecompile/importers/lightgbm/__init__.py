@@ -27,15 +27,18 @@ def convert(source: Any, categories: Categories) -> Model:
     return replace(model, origin=f"LightGBM {type(source).__name__}")
 
 
-def answers(source: Any, model: Model, rows: Rows) -> dict[Output, Any]:
+def feed(source: Any, rows: Rows) -> Any:
     booster = _booster(source)
-    X = as_frame(rows, booster.feature_name(), category_type=True) if booster.pandas_categorical else as_array(rows)
+    return as_frame(rows, booster.feature_name(), category_type=True) if booster.pandas_categorical else as_array(rows)
+
+
+def ask(source: Any, X: Any) -> dict[Output, Any]:
     found: dict[Output, Any] = {
         "prediction": source.predict(X),
         "raw": source.predict(X, raw_score=True),
         "leaves": source.predict(X, pred_leaf=True),
     }
-    if hasattr(source, "predict_proba") and "proba" in model.widths:
+    if hasattr(source, "predict_proba"):
         found["proba"] = source.predict_proba(X)
     return found
 

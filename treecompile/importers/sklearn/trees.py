@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.utils import get_tags
 
 from ...model import Decision, Forest, Input, Model, Schema, Scoring, Shapes, Tree, default_names
 from ...model.floats import float32_cut
@@ -52,7 +53,7 @@ def forest_of(trees: Sequence[Tree]) -> Forest:
 
 
 def accepts_missing(estimator: Any) -> bool:
-    return bool(estimator._support_missing_values(np.empty((0, 0))))
+    return get_tags(estimator).input_tags.allow_nan
 
 
 def convert_tree(source: Any) -> Model:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ...model import NONE, Forest, Input, Model, Schema, Shapes, Tree, UnsupportedModelError, default_names, limits
+from ...model import NONE, Forest, Input, Model, Schema, Tree, UnsupportedModelError, default_names, limits
 from ...model.features import Band, Round32, Truncate
 from ...model.floats import below, float32_cut, round32
 from ...model.schema import Category
 from ..building import Features, require, require_known
 from ..naming import Categories, given_for
-from .objectives import booster_scoring, objective_of
+from .objectives import as_classifier, booster_scoring
 
 _MAJOR_VERSIONS = (1, 2, 3)
 _MODEL_FIELDS = {"cats", "gbtree_model_param", "iteration_indptr", "tree_info", "trees"}
@@ -29,6 +29,7 @@ class Usage:
     """What decides a prediction, but is no part of the booster."""
 
     wrapped: bool = False
+    classifies: bool = False
     missing: float = np.nan
 
 
@@ -41,7 +42,10 @@ def from_document(document: dict[str, Any], categories: Categories, usage: Usage
     require_known(stored, _MODEL_FIELDS, "the XGBoost model field")
     require(int(stored["gbtree_model_param"]["num_trees"]) == len(stored["trees"]), "some of its trees are absent")
 
-    scoring = booster_scoring(objective_of(learner), _base_score(learner["learner_model_param"]))
+    objective, parameters = learner["objective"]["name"], learner["learner_model_param"]
+    scoring = booster_scoring(objective, _base_score(parameters))
+    if usage.classifies:
+        scoring = as_classifier(scoring, objective, max(int(parameters["num_class"]), 2))
     count = _trees_in_use(learner, stored, scoring.n_totals, usage)
     trees = [_tree(*pair) for pair in zip(stored["trees"], stored["tree_info"], strict=True)][:count]
     forest = Forest.of(trees)
@@ -52,7 +56,7 @@ def from_document(document: dict[str, Any], categories: Categories, usage: Usage
     features = Features(len(inputs))
     forest = replace(forest, cut=float32_cut(below(forest.cut)), feature=_tested(forest, inputs, features, usage))
     schema = Schema(inputs, bool(learner.get("feature_names")), codes_in_arrays=True, absent_is_missing=True)
-    return Model(schema, forest.tidied(), scoring, features.all(), Shapes(), "XGBoost Booster")
+    return Model(schema, forest.tidied(), scoring, features.all(), origin="XGBoost Booster")
 
 
 def _base_score(parameters: dict[str, str]) -> np.ndarray:

@@ -3,7 +3,6 @@
 import ctypes
 import sys
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -20,14 +19,9 @@ _PLAIN = {
 _KNOWN = {*_LOGISTIC, *_LOGARITHMIC, *_PLAIN, "binary:hinge", "multi:softprob", "multi:softmax"}
 
 
-def objective_of(learner: dict[str, Any]) -> str:
-    name = learner["objective"]["name"]
-    require_known([name], _KNOWN, "the XGBoost objective")
-    return name
-
-
 def booster_scoring(objective: str, base: np.ndarray) -> Scoring:
     """The scoring of a bare booster, from its float32 base score for each output."""
+    require_known([objective], _KNOWN, "the XGBoost objective")
     width = len(base)
     scoring = Scoring(tuple(_base_margin(objective, base).tolist()), "float32")
     if objective in _LOGARITHMIC:

@@ -1,0 +1,112 @@
+"""Puts several models of the same inputs side by side in one, for wrappers that then combine their scores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from ...model import NONE, Forest, Model, Scoring, UnsupportedModelError
+from ...model.forest import NODE_FIELDS
+from ...model.steps import Arithmetic, Interpolate, Pool, Step, Take, width_after
+from .columns import Wiring
+from .grafting import Graft
+
+Steps = tuple[Step, ...]
+
+
+class Committee:
+    def __init__(self, source: Any, members: Sequence[Model]) -> None:
+        self._name, self.members = type(source).__name__, members
+        if len({member.scoring.dtype for member in members}) > 1:
+            raise self._refusal("that add in different float types")
+        if len(members) > 1 and any(member.scoring.median_weights for member in members):
+            raise self._refusal("that take a median")
+        # All trees of a forest feed as many scores, so a member with narrower ones gets spare totals to add zeros to.
+        self._width = max(member.forest.width for member in members)
+        sizes = [member.scoring.n_totals + self._width - member.forest.width for member in members]
+        *self._firsts, self._n_totals = accumulate(sizes, initial=0)
+
+    def steps(self, each: Sequence[Steps]) -> Steps:
+        """The steps that give the result of each member's own, one after another."""
+        widths = [member.scoring.n_totals for member in self.members]
+        real = tuple(first + at for first, width in zip(self._firsts, widths, strict=True) for at in range(width))
+        joined: list[Step] = [Take(real)] if len(real) < self._n_totals else []
+        pending = [list(steps) for steps in each]
+        while any(pending):
+            heads = _next_steps(pending, widths)
+            joined.append(heads[0] if len(heads) == 1 else self._joined(heads, widths))
+            widths = [width_after([head], width) for head, width in zip(heads, widths, strict=True)]
+        return tuple(joined)
+
+    def model(self, **scoring: Any) -> Model:
+        """``scoring`` holds the fields of `Scoring` that follow the totals."""
+        first = self.members[0]
+        wiring = Wiring(first.schema)
+        columns = wiring.inputs().columns
+        grafts = [Graft(member, columns, wiring) for member in self.members]
+        forest = _concatenated([graft.forest() for graft in grafts], self._firsts, self._width)
+        start = np.zeros(self._n_totals)
+        for member, at in zip(self.members, self._firsts, strict=True):
+            start[at : at + member.scoring.n_totals] = member.scoring.start
+        totals = Scoring(tuple(start.tolist()), first.scoring.dtype, first.scoring.median_weights, **scoring)
+        return Model(wiring.settled(), forest, totals, wiring.features.all())
+
+    def _joined(self, heads: Sequence[Any], widths: Sequence[int]) -> Step:
+        first = heads[0]
+        if any(type(head) is not type(first) for head in heads):
+            raise self._refusal("with different links")
+        if isinstance(first, Arithmetic):
+            operands = [np.broadcast_to(head.operands, width) for head, width in zip(heads, widths, strict=True)]
+            return replace(first, operands=tuple(np.concatenate(operands).tolist()))
+        if isinstance(first, Take):
+            starts = accumulate(widths, initial=0)
+            return Take(tuple(start + at for head, start in zip(heads, starts, strict=False) for at in head.columns))
+        if isinstance(first, Interpolate):
+            knots, values = (sum((getattr(head, name) for head in heads), ()) for name in ("knots", "values"))
+            return Interpolate(knots, values)
+        if isinstance(first, Pool) or getattr(first, "columns", None) or any(head != first for head in heads):
+            raise self._refusal("that combine their own scores in these ways")
+        return first
+
+    def _refusal(self, reason: str) -> UnsupportedModelError:
+        return UnsupportedModelError(f"a {self._name} of models {reason} is not supported")
+
+
+def _next_steps(pending: list[list[Step]], widths: Sequence[int]) -> list[Any]:
+    """Takes each member's next step. While some do arithmetic or pick columns, the others do so to no effect."""
+    heads = [steps[0] if steps else None for steps in pending]
+    leader = next((head for head in heads if isinstance(head, Arithmetic | Take)), None)
+    taken: list[Any] = []
+    for steps, head, width in zip(pending, heads, widths, strict=True):
+        if isinstance(leader, Arithmetic) and getattr(head, "operator", None) != leader.operator:
+            taken.append(Arithmetic(leader.operator, (float(leader.operator != "+"),)))
+        elif isinstance(leader, Take) and not isinstance(head, Take):
+            taken.append(Take(tuple(range(width))))
+        else:
+            taken.append(steps.pop(0) if steps else None)
+    return taken
+
+
+def _concatenated(forests: Sequence[Forest], firsts: Sequence[int], width: int) -> Forest:
+    def shifted(name: str, offsets: Any) -> np.ndarray:
+        arrays = [getattr(forest, name) for forest in forests]
+        return np.concatenate([np.where(a == NONE, NONE, a + at) for a, at in zip(arrays, offsets, strict=False)])
+
+    def joined(name: str, dtype: type, default: float) -> np.ndarray:
+        arrays = [(getattr(forest, name), forest.n_nodes) for forest in forests]
+        return np.concatenate([np.full(size, default, dtype) if array is None else array for array, size in arrays])
+
+    nodes = list(accumulate((forest.n_nodes for forest in forests), initial=0))
+    kept = [name for name in NODE_FIELDS if any(getattr(forest, name) is not None for forest in forests)]
+    return Forest(
+        root=shifted("root", nodes),
+        output=shifted("output", firsts),
+        left=shifted("left", nodes),
+        set=shifted("set", accumulate((len(forest.sets) for forest in forests), initial=0)),
+        sets=tuple(codes for forest in forests for codes in forest.sets),
+        value=np.concatenate([np.pad(forest.value, [(0, 0), (0, width - forest.width)]) for forest in forests]),
+        id=np.concatenate([forest.id for forest in forests]),
+        **{name: joined(name, *NODE_FIELDS[name]) for name in kept},
+    )
