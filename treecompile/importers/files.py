@@ -13,11 +13,15 @@ from ..model import InvalidModelError, Model, UnsupportedModelError, limits, sto
 from .libraries import LIBRARIES, importer
 from .naming import Categories
 
-_UNPICKLE = "Opening one can run any code: if you trust it, open it with joblib.load and pass the model"
+# Plain, or compressed in one of joblib's ways.
+PICKLE_SIGNATURE = rb"\x80[\x02-\x05]|\x78[\x01\x5e\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\x00\x00|\x04\x22\x4d\x18"
+ZIP_SIGNATURE = rb"PK\x03\x04"
 _REFUSED = {
-    rb"\x80[\x02-\x05]": f"a pickle. {_UNPICKLE}",
-    rb"\x78[\x01\x5e\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x04\x22\x4d\x18": f"compressed, like a joblib pickle. {_UNPICKLE}",
-    rb"PK\x03\x04": "a zip archive. If it is a skops file, open it with skops.io.load and pass the model",
+    PICKLE_SIGNATURE: (
+        "a pickle, or is compressed like one. Opening a pickle can run any code: "
+        "if you trust it, open it with joblib.load and pass the model"
+    ),
+    ZIP_SIGNATURE: "a zip archive. If it is a skops file, open it with skops.io.load and pass the model",
     rb"binf": "in XGBoost's retired binary format. Load it with XGBoost 2 and save it as JSON",
 }
 
