@@ -1,0 +1,59 @@
+"""Models as SQL queries."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from ...model import Model, Predictor, UnsupportedModelError
+from ..code import Code
+from .dialects import DEFAULT, DIALECTS, TEMPLATES, find_dialect
+from .engine import SqlEngine
+from .query import TABLE, Form, write_query
+from .spelling import quoted
+
+__all__ = ["DIALECTS", "compile", "export"]
+
+
+def export(
+    model: Model,
+    *,
+    name: str = "model",
+    dialect: str = DEFAULT,
+    table: str | Sequence[str] = "data",
+    outputs: str | Sequence[str] = "prediction",
+    keys: str | Sequence[str] = (),
+    where: str | None = None,
+    form: Form = "select",
+) -> Code:
+    """One query that scores the rows of ``table``, which is a name, ``"schema.name"``, or a tuple of such parts.
+
+    ``outputs`` are any of "prediction", "proba", "raw" and "leaves", or single columns of those. ``keys`` are columns
+    to pass through, and ``where`` is a condition in SQL that picks the rows. ``form`` is "select", "view",
+    "expression" or "dbt".
+    """
+    if hashed := [column.name for column in model.inputs if column.hashed and not column.ignored]:
+        raise UnsupportedModelError(
+            f"SQL needs the category names of {', '.join(map(repr, hashed))}, and the model has only their hashes: "
+            "pass categories= to treecompile.load"
+        )
+    found = find_dialect(dialect)
+    # Only plain words are split, so that any other name may hold a dot.
+    parts = table.split(".") if isinstance(table, str) and re.fullmatch(r"[\w-]+(\.\w+)+", table) else _listed(table)
+    query = write_query(
+        model, found, _listed(outputs), name=name, form=form, table=parts, keys=_listed(keys), where=where
+    )
+    if form == "dbt":
+        text = TEMPLATES.render("dbt.sql.j2", pieces=query.text.split(TABLE), table=parts)
+    else:
+        text = query.text.replace(TABLE, ".".join(quoted(found, part) for part in parts))
+    return Code({f"{name}.sql": text}, query.notes)
+
+
+def compile(model: Model, *, dialect: str | None = None, connection: Any = None) -> Predictor:
+    """Runs the generated SQL on ``connection``, or without one on an embedded engine."""
+    return Predictor(model, partial(SqlEngine, dialect=find_dialect(dialect, connection).name, connection=connection))
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

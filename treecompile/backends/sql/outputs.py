@@ -1,0 +1,116 @@
+"""The columns that a query can return, by name and as expressions."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...lower import lower
+from ...model import Model, Output
+from ...model.steps import run_steps
+from .dialects import Dialect
+from .features import Features
+from .steps import Steps
+from .totals import Totals
+from .writer import Writer
+
+_STEMS: dict[Output, str] = {"prediction": "prediction", "proba": "proba", "raw": "raw", "leaves": "leaf"}
+# A model with more nodes is written a tree to a line, since nobody reads it and engines limit a query's size.
+_MOST_SPACIOUS_NODES = 1000
+_LONGEST_NAME = 63
+
+
+def column_names(model: Model) -> dict[Output, list[str]]:
+    """An output with several columns numbers them, unless it has names or labels for them that any engine takes."""
+    names = {
+        output: [f"{_STEMS[output]}_{at}" for at in range(width)] if width > 1 else [_STEMS[output]]
+        for output, width in model.widths.items()
+    }
+    decision = model.scoring.decision
+    if decision and len(decision.classes) == 1 and len(decision.classes[0]) == model.widths.get("proba"):
+        names["proba"] = _plain("proba", decision.classes[0].tolist()) or names["proba"]
+    if model.scoring.names:
+        names["prediction"] = _plain("prediction", model.scoring.names) or names["prediction"]
+    return names
+
+
+def _plain(stem: str, labels: Sequence[object]) -> list[str] | None:
+    names = [f"{stem}_{label}" for label in labels]
+    fit = all(re.fullmatch(r"[\w .:+-]*\w", name) and len(name.encode()) <= _LONGEST_NAME for name in names)
+    return names if fit and len({name.lower() for name in names}) == len(names) else None
+
+
+def choose_columns(model: Model, outputs: Sequence[str]) -> dict[str, tuple[Output, int]]:
+    """The output and the position of each column that ``outputs`` ask for, alone or by the name of its output."""
+    names = column_names(model)
+    places = {name: (output, at) for output, some in names.items() for at, name in enumerate(some)}
+    groups: dict[str, list[str]] = {name: [name] for name in places} | {str(key): some for key, some in names.items()}
+    for wanted in outputs or [""]:
+        if wanted not in groups:
+            raise ValueError(f"outputs must be among {', '.join(names)} or their columns, not {wanted!r}")
+    return {name: places[name] for wanted in outputs for name in groups[wanted]}
+
+
+class Outputs:
+    """The expressions of the ``columns`` of a model, in the plan of ``writer``."""
+
+    def __init__(self, model: Model, dialect: Dialect, columns: Collection[tuple[Output, int]], bare: bool) -> None:
+        self._model = model = lower(model)
+        self.writer = Writer(dialect, bare=bare, spacious=model.forest.n_nodes <= _MOST_SPACIOUS_NODES)
+        self.features = Features(model, self.writer)
+        wanted = {output for output, _ in columns}
+        self._totals = Totals(self.features, self.writer, with_ids="leaves" in wanted)
+        is_lone = model.forest.n_trees == 1 and self._totals.has_constant_leaves
+        if is_lone and len(columns) == 1:
+            texts = [self._rules(*column) for column in columns]
+        else:
+            computed = {output: self._computed(output, wanted) for output in model.widths if output in wanted}
+            texts = [computed[output][at] for output, at in columns]
+        self.texts = self._guarded(texts)
+
+    def _guarded(self, texts: list[str]) -> list[str]:
+        if not (refusals := self.features.refusals()):
+            return texts
+        refused = self.writer.define("refused", self.writer.trees.any_of(refusals))
+        return [self.writer.trees.unless(refused, text) for text in texts]
+
+    def _rules(self, output: Output, at: int) -> str:
+        """A lone tree whose leaves hold the finished answers."""
+        forest, scoring = self._model.forest, self._model.scoring
+        if output == "leaves":
+            return self._totals.by_leaf(forest.id[forest.is_leaf], str)
+        values = forest.value[forest.is_leaf].astype(scoring.dtype)
+        totals = np.tile(np.array(scoring.start, scoring.dtype), (len(values), 1))
+        totals[:, forest.output[0] :][:, : forest.width] += values
+        scores = run_steps(scoring.steps(output), totals)
+        if output == "prediction" and scoring.decision:
+            labels = scoring.decision.classes[at][scoring.decision.class_numbers(scores)[:, at]]
+            return self._totals.by_leaf(labels, self.writer.literal)
+        return self._totals.by_leaf(scores[:, at], self.writer.double)
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(self._totals.totals(), self.writer)
+
+    def _computed(self, output: Output, wanted: set[Output]) -> list[str]:
+        if output == "leaves":
+            return self._totals.ids(shared=len(wanted) > 1)
+        scoring, writer = self._model.scoring, self.writer
+        scores, decision = self._steps.after(scoring.steps(output)), scoring.decision
+        if output != "prediction" or decision is None:
+            return scores
+        labels = [[writer.literal(label) for label in classes.tolist()] for classes in decision.classes]
+        if decision.cuts is not None:
+            return [
+                writer.math.above(*parts)
+                for parts in zip(scores, map(writer.double, decision.cuts), labels, strict=True)
+            ]
+        return [
+            self._first_highest(scores[slice(*ends)], some) for ends, some in zip(decision.bounds, labels, strict=True)
+        ]
+
+    def _first_highest(self, scores: list[str], labels: list[str]) -> str:
+        if len(scores) == 2:
+            return self.writer.math.above(scores[1], scores[0], labels)
+        return self.writer.math.matched(self.writer.greatest(scores), scores, labels)

@@ -1,0 +1,56 @@
+"""The plan of one query, with the macros that write its expressions."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any
+
+from .dialects import TEMPLATES, Dialect
+from .plan import Plan, Role
+from .spelling import double, literal
+
+# The most branches that one CASE of a search has, and the most arguments that every engine allows a function.
+_FAN_OUT = 16
+_ARGUMENTS = 100
+
+
+class Writer(Plan):
+    def __init__(self, dialect: Dialect, *, bare: bool, spacious: bool) -> None:
+        """``bare`` asks for formulas that use their operand once, and ``spacious`` for a line to each rule."""
+        super().__init__(dialect)
+        self.double: Callable[[float], str] = cache(partial(double, dialect))
+        self.literal: Callable[[Any], str] = partial(literal, dialect)
+        context = {"dialect": dialect, "double": self.double, "inf": math.inf, "bare": bare, "spacious": spacious}
+        self.bare = bare
+        self.trees = TEMPLATES.macros("trees.sql.j2", **context)
+        self.math = TEMPLATES.macros("math.sql.j2", **context)
+
+    def total(self, name: str, terms: Sequence[str], role: Role = Role.FORMULA) -> str:
+        """The terms added in order. A long sum is carried from one subquery to the next."""
+        size = self.dialect.max_terms
+        head = self.math.total(terms[:size])
+        for start in range(size, len(terms), size):
+            head = self.math.total([self.define(name, head, Role.PART), *terms[start : start + size]])
+        return self.define(name, head, role)
+
+    def greatest(self, terms: Sequence[str]) -> str:
+        while len(terms) > 1:
+            terms = [self.math.greatest(terms[at : at + _ARGUMENTS]) for at in range(0, len(terms), _ARGUMENTS)]
+        # DuckDB would compute it anew for each branch of a CASE.
+        return self.define("highest", terms[0], Role.SUM)
+
+    def search(self, x: str, bounds: Sequence[str], results: Sequence[str]) -> str:
+        """The result at the first of the ascending ``bounds`` with ``x <= bound``, else the one after the last."""
+        ends = [at for at in range(len(bounds)) if results[at] != results[at + 1]]
+        bounds, results = [bounds[at] for at in ends], [*(results[at] for at in ends), results[-1]]
+        while len(results) > 1:
+            groups = [slice(at, at + _FAN_OUT) for at in range(0, len(results), _FAN_OUT)]
+            results = [self.math.steps(x, bounds[group], results[group]) for group in groups]
+            bounds = bounds[_FAN_OUT - 1 :: _FAN_OUT]
+        return results[0]
+
+    def element(self, values: Sequence[str], position: str) -> str:
+        """The constant at a position counted from 1."""
+        if self.dialect.element and len(set(values)) > 1:
+            return self.math.element(values, position)
+        return self.search(position, [str(at) for at in range(1, len(values))], values)
