@@ -1,0 +1,125 @@
+"""The table layout: a forest's splits as arrays, and the numbering of leaves that all layouts share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...model import NONE, Forest, Missing
+from .row import Row
+from .tables import Table, starts
+
+
+@dataclass(frozen=True, eq=False)
+class Numbering:
+    """Splits are numbered depth first and leaves from left to right, each through the whole forest.
+
+    A split then needs no links: the number of splits in its left branch tells where both branches and their leaves are.
+    """
+
+    forest: Forest
+
+    @cached_property
+    def splits_under(self) -> np.ndarray:
+        """How many splits each node's subtree has."""
+        forest = self.forest
+        count = np.zeros(forest.n_nodes, np.int64)
+        for splits in reversed(list(forest.levels())):
+            count[splits] = 1 + count[forest.left[splits]] + count[forest.right[splits]]
+        return count
+
+    @cached_property
+    def first_splits(self) -> np.ndarray:
+        return starts(self.splits_under[self.forest.root])
+
+    @cached_property
+    def number(self) -> np.ndarray:
+        """Each node's number among the splits, or among the leaves."""
+        forest = self.forest
+        split, leaf = np.zeros((2, forest.n_nodes), np.int64)
+        split[forest.root] = self.first_splits[:-1]
+        leaf[forest.root] = self.first_splits[:-1] + np.arange(forest.n_trees)
+        for nodes in forest.levels():
+            left, right = forest.left[nodes], forest.right[nodes]
+            skipped = self.splits_under[left] + 1
+            split[left], leaf[left] = split[nodes] + 1, leaf[nodes]
+            split[right], leaf[right] = split[nodes] + skipped, leaf[nodes] + skipped
+        return np.where(forest.is_leaf, leaf, split)
+
+    @cached_property
+    def splits(self) -> np.ndarray:
+        return self._in_order(np.flatnonzero(~self.forest.is_leaf))
+
+    @cached_property
+    def leaves(self) -> np.ndarray:
+        return self._in_order(np.flatnonzero(self.forest.is_leaf))
+
+    def _in_order(self, nodes: np.ndarray) -> np.ndarray:
+        return nodes[self.number[nodes].argsort()]
+
+    @cached_property
+    def ids(self) -> Table:
+        """The source's id for each place where a row can stop: the leaves, and after them any splits that fork."""
+        stops = np.append(self.leaves, self.splits) if self.forest.has_forks else self.leaves
+        return Table.of("node_ids", self.forest.id[stops])
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """A split's entry in ``tests`` is its feature's place, then a bit for a set if any, then its `Missing` side."""
+
+    row: Row
+    numbering: Numbering
+
+    @cached_property
+    def side_bits(self) -> int:
+        """None where every missing value goes right, or is refused before it gets to a split."""
+        forest, row = self.numbering.forest, self.row
+        return int(forest.missing.max()).bit_length() if row.can_miss or forest.has_forks else 0
+
+    @property
+    def place_shift(self) -> int:
+        return self.side_bits + bool(self.numbering.forest.sets)
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        forest, nodes, row = self.numbering.forest, self.numbering.splits, self.row
+        is_set = forest.set[nodes] != NONE
+        sides = forest.missing[nodes] if self.side_bits else 0
+        cuts = np.where(is_set, forest.set[nodes], row.stored_as(forest.cut[nodes]))
+        if row.dtype == np.float32 and not row.whole and not row.deferred:
+            cuts = cuts.astype(np.float32)
+        tables = [
+            Table.of("first_splits", self.numbering.first_splits),
+            Table.of("left_sizes", self.numbering.splits_under[forest.left[nodes]]),
+            Table.of("tests", row.place[forest.feature[nodes]] << self.place_shift | is_set << self.side_bits | sides),
+            Table.pooled("cuts", cuts),
+        ]
+        if forest.has_forks and forest.left_share is not None:
+            tables.append(Table.of("left_shares", forest.left_share[nodes]))
+        return {table.name: table for table in tables}
+
+    @cached_property
+    def most_forks(self) -> int:
+        """How many forks can lie on the way to one leaf."""
+        forest = self.numbering.forest
+        count = np.zeros(forest.n_nodes, np.int64)
+        for nodes in forest.levels():
+            above = count[nodes] + (forest.missing[nodes] == Missing.BOTH)
+            count[forest.left[nodes]] = count[forest.right[nodes]] = above
+        return int(count.max())
+
+
+def set_tables(forest: Forest) -> dict[str, Table]:
+    """Each set as a bitmap, without the bytes ahead of its first member and after its last."""
+    offsets = [int(codes[0]) // 8 if codes.size else 0 for codes in forest.sets]
+    bitmaps = [
+        np.packbits(np.bincount(codes - 8 * offset), bitorder="little")
+        for codes, offset in zip(forest.sets, offsets, strict=True)
+    ]
+    arrays = {
+        "set_offsets": offsets,
+        "set_starts": starts([len(bitmap) for bitmap in bitmaps]),
+        "set_bytes": np.concatenate(bitmaps),
+    }
+    return {name: Table.of(name, values) for name, values in arrays.items()}
