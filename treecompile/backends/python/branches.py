@@ -1,0 +1,70 @@
+"""The tests of a model's splits, as conditions in generated code."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model import NONE, Forest, Missing, Model
+from ...model.forest import Ints
+from ..outline import Line, limit_nesting, outlines
+from .features import Features
+
+Flags = NDArray[np.bool_]
+
+# Far inside what every interpreter parses, in indented blocks or in parentheses.
+_DEEPEST_NESTING = 16
+
+
+class Condition(NamedTuple):
+    """Holds for the rows that take a split's first branch."""
+
+    slot: int
+    cut: float
+    # A number in `Forest.sets`, or -1 for a cut.
+    set: int
+    # Whether the first branch is the left one, and whether it takes a missing value.
+    left: bool
+    missing: bool
+
+
+class Branches:
+    def __init__(self, model: Model, features: Features, *, for_speed: bool) -> None:
+        forest = model.forest
+        never_missing = [not column.allows_missing for column in model.inputs] + [False] * (len(model.features) + 1)
+        # A missing value never gets to these tests, so they may take the simplest form.
+        free = np.array(never_missing)[forest.feature] | (forest.missing == Missing.BOTH)
+        is_set, missing_left = forest.set != NONE, forest.missing == Missing.LEFT
+        # A plain comparison is false for NaN, so it reads best with the branch for missing values second.
+        preferred = _left_is_commoner(forest) if for_speed else free | is_set | ~missing_left
+        self._forest = forest
+        self._left_first = left = limit_nesting(forest, preferred, _DEEPEST_NESTING)
+        missing = np.where(free, is_set & ~left, missing_left == left)
+        self._fields = [
+            array.tolist() for array in (features.slot[forest.feature], features.cuts, forest.set, left, missing)
+        ]
+
+    def condition(self, node: int) -> Condition:
+        return Condition(*[field[node] for field in self._fields])
+
+    def outlines(self) -> Iterator[list[Line]]:
+        return outlines(self._forest, self._left_first)
+
+    def slots(self, lines: list[Line]) -> list[int]:
+        """The positions in ``x`` that these lines test."""
+        return sorted({self._fields[0][line.node] for line in lines if line.kind in ("if", "elif")})
+
+
+def leaf_counts(forest: Forest) -> Ints:
+    """The number of leaves under each node."""
+    counts = np.ones(forest.n_nodes, np.int64)
+    for splits in reversed(list(forest.levels())):
+        counts[splits] = counts[forest.left[splits]] + counts[forest.right[splits]]
+    return counts
+
+
+def _left_is_commoner(forest: Forest) -> Flags:
+    """CPython runs the first branch faster, since it needs no jump."""
+    rows = leaf_counts(forest) if forest.weight is None else forest.weight
+    return ~(rows[forest.left] < rows[forest.right])
