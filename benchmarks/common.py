@@ -1,12 +1,15 @@
 """The data, timer and report that the benchmarks share."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import joblib
 import numpy as np
 import platformdirs
+
+from .timing import best_time
+
+__all__ = ["CACHE", "best_time", "cached", "flights", "flights_frame", "markdown_table", "verdict"]
 
 CACHE = platformdirs.user_cache_path("treecompile-benchmarks")
 # Decorates a function that fits a model, so that a second run starts at once.
@@ -33,20 +36,6 @@ def flights() -> tuple[np.ndarray, np.ndarray]:
     frame, delay = flights_frame()
     codes = {name: frame[name].cat.codes for name in frame.select_dtypes("category")}
     return np.ascontiguousarray(frame.assign(**codes), np.float32), delay
-
-
-def best_time(call: Callable[[], object], budget: float = 0.5) -> float:
-    """Seconds a call: the best of the runs that fit in ``budget`` seconds, or of one."""
-    best, number, deadline = np.inf, 1, time.perf_counter() + budget
-    while True:
-        start = time.perf_counter()
-        for _ in range(number):
-            call()
-        now = time.perf_counter()
-        best = min(best, (now - start) / number)
-        if now >= deadline:
-            return best
-        number = max(1, int(0.002 / best))
 
 
 def verdict(ratio: float, target: float) -> str:

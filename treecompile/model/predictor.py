@@ -81,7 +81,7 @@ class Predictor(Predicts):
         result = np.empty((len(rows), self.model.widths[output]), result_type)
         for part in rows.parts(max(1, _CELLS // self.model.n_inputs)):
             part.refuse_unscorable()
-            result[part.start : part.stop] = engine.run(output, part)
+            result[part.start - rows.start : part.stop - rows.start] = engine.run(output, part)
         return shaped(self.model, output, result)
 
 

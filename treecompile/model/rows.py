@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .features import truncate
-from .hashing import category_hash
+from .hashing import category_hash, name_with_hash
 from .schema import Input, Schema
 from .tables import Column, Labels, Table, read_table
 
@@ -95,8 +95,8 @@ class Rows:
         if self.sources and (names := self.sources[index].names) is not None:
             return names.take(self.sources[index].data[self.start : self.stop]).tolist()
         if column.is_text:
-            codes = np.nan_to_num(column.feature_values(self.column(index)), nan=-1).astype(np.intp)
-            return np.array([*map(str, column.categories or ()), unseen_name(column), None], object)[codes].tolist()
+            codes, inverse = np.unique(column.feature_values(self.column(index)), return_inverse=True)
+            return np.array([_name(column, code) for code in codes], object)[inverse].tolist()
         values = self.column(index).astype(np.float64)
         return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
 
@@ -137,6 +137,14 @@ def read_rows(schema: Schema, X: Any) -> Rows:
         sources.append(_from_codes(column, np.asarray(cells)) if coded else _encode(column, cells))
         dtypes.append(np.dtype(object) if isinstance(cells, Labels) else cells.dtype)
     return Rows(schema, 0, table.n_rows, tuple(dtypes), sources=tuple(sources))
+
+
+def _name(column: Input, code: float) -> str | None:
+    if np.isnan(code):
+        return None
+    if code == len(categories := column.categories or ()):
+        return unseen_name(column)
+    return name_with_hash(int(categories[int(code)])) if column.hashed else str(categories[int(code)])
 
 
 def unseen_name(column: Input) -> str:
@@ -203,8 +211,7 @@ def _from_codes(column: Input, cells: np.ndarray) -> _Source:
 def _numbers_as_labels(column: Input, cells: np.ndarray) -> Labels:
     values, codes = np.unique(cells, return_inverse=True)
     missing = np.isnan(cells)
-    spelt_as_numbers = any(re.fullmatch(r"[-+.\de]+|True|False", str(name)) for name in column.categories or ("0",))
-    if not spelt_as_numbers and not missing.all():
+    if not column.takes_numbers and not missing.all():
         examples = _listed([str(name) for name in column.categories or ()][:3])
         raise ValueError(f"column {column.name!r} holds numbers, but the model takes names there, such as {examples}")
     return Labels(np.where(missing, -1, codes), values.tolist())

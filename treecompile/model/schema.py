@@ -1,5 +1,6 @@
 """What a model takes as input."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,6 +35,11 @@ class Input:
         if self.categories is None:
             return False
         return self.hashed or all(isinstance(category, str) for category in self.categories)
+
+    @cached_property
+    def takes_numbers(self) -> bool:
+        """Whether a number can be the name of one of this text input's categories."""
+        return any(re.fullmatch(r"[-+.\de]+|True|False", str(name)) for name in self.categories or ("0",))
 
     @cached_property
     def code_of(self) -> dict[Category, int]:

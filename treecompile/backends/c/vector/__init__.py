@@ -1,0 +1,41 @@
+"""The fastest layout for a CPU: bit planes for batches, byte lanes for a few rows, and a walk for deep trees."""
+
+from functools import partial
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ....model import NONE, Model, Predictor
+from ....model.features import Linear
+from ...code import Code
+from .program import Program
+from .runtime import VectorKernel, VectorPredictor
+
+# The kernels compute every derived feature for every row, and tabulate each category test for each category.
+_TERMS_AN_INPUT = 4
+_MAX_TABULATED = 2**28
+
+
+def suits(model: Model) -> bool:
+    """Whether the kernels can run the model, and would be the fastest. They take one constant leaf from each tree."""
+    forest = model.forest
+    computed_leaves = forest.formula is not None and (forest.formula != NONE).any()
+    if forest.has_forks or computed_leaves or model.scoring.median_weights is not None:
+        return False
+    terms = sum(len(feature.sources) for feature in model.features if isinstance(feature, Linear))
+    named_codes = min(sum(map(len, forest.sets)), max((codes.max(initial=0) for codes in forest.sets), default=0))
+    affordable = _TERMS_AN_INPUT * model.n_inputs * max(16, forest.n_trees)
+    return terms <= affordable and len(forest.sets) * int(named_codes) <= _MAX_TABULATED
+
+
+def compile_vector(model: Model, threads: int | None = None) -> Predictor:
+    """With ``threads=None``, a large batch uses every core that the process may."""
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+        raise ValueError(f"threads must be a positive whole number, or None for all cores, not {threads!r}")
+    return VectorPredictor(model, partial(VectorKernel, threads=threads))
+
+
+def export_vector(model: Model, *, name: str, input_dtype: DTypeLike = None) -> Code:
+    dtype = np.dtype(input_dtype or np.float64)
+    return Code(Program(model.for_types([dtype] * model.n_inputs)).standalone_files(name, dtype))

@@ -1,0 +1,159 @@
+"""Calls the built kernels through cffi, on users' data where it lies."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ....model import Model, Output, Predictor, Rows, read_rows
+from ....model.predictor import result_dtype, row_shape, shaped
+from ..toolchain import load_library
+from .program import ELEMENT_TYPES, OUTPUTS, Program
+from .tables import BLOCK_ROWS
+
+_DECLARATION = "int64_t run_rows(void *, void *, int, size_t, int, void *);"
+_TYPE_NUMBER = {np.dtype(name): number for number, name in enumerate(ELEMENT_TYPES)}
+_MATRIX_TYPES = {dtype: _TYPE_NUMBER[dtype] for dtype in map(np.dtype, ("float32", "float64"))}
+_COLUMNS = len(ELEMENT_TYPES)
+
+# A thread pays for its start once it has about this many cycles of work.
+_THREAD_CYCLES = 1_000_000
+# Work is handed out in parts of about this many cycles, between which Ctrl-C is noticed.
+_PART_CYCLES = 400_000_000
+# Input that needs converting is converted this many cells at a time.
+_CONVERTED_CELLS = 2**20
+
+
+class VectorKernel:
+    """The engine. The model is data that the kernels read, so a larger one takes no longer to build."""
+
+    small_batches = (1, 3, 11)
+
+    def __init__(self, model: Model, threads: int | None) -> None:
+        self.model, self.threads = model, threads
+        program = Program(model)
+        self.row_cycles = program.row_cycles
+        self.ffi, self._library = load_library({"model.c": program.library_source()}, _DECLARATION)
+        self._arrays = list(program.tables.arrays.values())
+        self._addresses = np.array([array.ctypes.data for array in self._arrays], np.uintp)
+        self.call = partial(self._library.run_rows, self.ffi.from_buffer(self._addresses))
+
+    def run(self, output: Output, rows: Rows) -> np.ndarray:
+        result = np.empty((len(rows), self.model.widths[output]), result_dtype(self.model, output))
+        cycles = len(rows) * self.row_cycles
+        threads = 1 if cycles < 2 * _THREAD_CYCLES else min(self.threads or _usable_cores(), cycles // _THREAD_CYCLES)
+        size = min(-(-len(rows) // threads), _PART_CYCLES // self.row_cycles)
+        if not _lies_ready(rows):
+            size = min(size, _CONVERTED_CELLS // self.model.n_inputs)
+        if size > BLOCK_ROWS:
+            size += -size % BLOCK_ROWS
+        parts = list(rows.parts(max(size, 1)))
+
+        def run_part(part: Rows) -> int:
+            return self._run_part(output, part, result[part.start - rows.start : part.stop - rows.start])
+
+        statuses = [*map(run_part, parts)] if threads == 1 else _in_threads(run_part, parts, threads)
+        for part, status in zip(parts, statuses, strict=True):
+            if status < 0:
+                raise MemoryError("there is no memory for the predictor's work space")
+            if status:
+                part.refuse_unscorable()
+        return result
+
+    def _run_part(self, output: Output, rows: Rows, result: np.ndarray) -> int:
+        array = rows.array
+        kept: list[np.ndarray] = []
+        if array is not None and array.dtype not in _TYPE_NUMBER:
+            array = array.astype(np.float64)
+        if array is None:
+            data = np.array([_describe(*rows.stored(index), kept) for index in range(self.model.n_inputs)], np.int64)
+        elif array.flags.c_contiguous and array.dtype in _MATRIX_TYPES:
+            data = array
+        else:
+            data = np.tile(np.array(_describe(array[:, 0], None, kept), np.int64), (array.shape[1], 1))
+            data[:, 0] += np.arange(array.shape[1]) * array.strides[1]
+        kind = _MATRIX_TYPES[data.dtype] if data is array else _COLUMNS
+        buffer = self.ffi.from_buffer
+        return self.call(buffer(data), kind, len(rows), OUTPUTS.index(output), buffer(result))
+
+
+class VectorPredictor(Predictor):
+    """The kernels check rows and bound their memory themselves, and a plain array goes straight to them."""
+
+    engine: VectorKernel
+
+    def __init__(self, model: Model, build: Callable[[Model], VectorKernel]) -> None:
+        super().__init__(model, build)
+        self._shortcuts = {output: self._shortcut(output) for output in model.widths}
+        # This saves two calls, which is much of the time of one row.
+        for name, output in (("predict", "prediction"), ("predict_proba", "proba"), ("predict_raw", "raw")):
+            if shortcut := self._shortcuts.get(output):  # type: ignore[call-overload]
+                shortcut.__doc__ = getattr(self, name).__doc__
+                setattr(self, name, shortcut)
+
+    def answer(self, output: Output, X: Any) -> Any:
+        result_dtype(self.model, output)
+        return self._shortcuts[output](X)
+
+    def _answer_in_general(self, output: Output, X: Any) -> Any:
+        rows = read_rows(self.model.schema, X)
+        return shaped(self.model, output, self.engine_for(rows.dtypes).run(output, rows))
+
+    def _shortcut(self, output: Output) -> Callable[[Any], Any]:
+        model, engine, general = self.model, self.engine, partial(self._answer_in_general, output)
+        decision = model.scoring.decision
+        if not model.schema.arrays_are_encoded or (decision and len(decision.classes) > 1):
+            return general
+        types = {dtype: n for dtype, n in _MATRIX_TYPES.items() if dtype == np.float64 or not model.depends_on_types}
+        most_rows = 2 * _THREAD_CYCLES // engine.row_cycles
+        classes = decision.classes[0] if decision and output == "prediction" else None
+        call, buffer, number = engine.call, engine.ffi.from_buffer, OUTPUTS.index(output)
+        n_inputs, shape, dtype = model.n_inputs, row_shape(model, output), result_dtype(model, output)
+        ndarray, empty = np.ndarray, np.empty
+
+        def shortcut(X: Any) -> Any:
+            if type(X) is ndarray and X.ndim == 2 and (kind := types.get(X.dtype)) is not None:
+                count, width = X.shape
+                if width != n_inputs or count > most_rows:
+                    return general(X)
+                result = empty((count, *shape) if shape else count, dtype)
+                data = X if X.flags.c_contiguous else X.copy()
+                if not call(buffer(data), kind, count, number, buffer(result)):
+                    return result if classes is None else classes[result]
+            return general(X)
+
+        return shortcut
+
+
+def _lies_ready(rows: Rows) -> bool:
+    """Whether the kernels can read the rows without a copy."""
+    if rows.whole is None:
+        return all(source.data.dtype in _TYPE_NUMBER for source in rows.sources)
+    rounded = rows.schema.rounds_integer_arrays and rows.whole.dtype.kind in "iu"
+    return isinstance(rows.whole, np.ndarray) and rows.whole.dtype in _TYPE_NUMBER and not rounded
+
+
+def _describe(data: np.ndarray, numbers: np.ndarray | None, kept: list[np.ndarray]) -> tuple[int, int, int, int]:
+    """The C struct ``source`` for one column. What it points to is added to ``kept``."""
+    if data.dtype not in _TYPE_NUMBER:
+        data = data.astype(np.float64 if numbers is None else np.int64)
+    kept.append(data)
+    lookup = 0
+    if numbers is not None:
+        # Position -1 means the last entry.
+        kept.append(np.concatenate([numbers[-1:], numbers], dtype=np.float64))
+        lookup = kept[-1].ctypes.data + kept[-1].itemsize
+    return data.ctypes.data, lookup, data.strides[0], _TYPE_NUMBER[data.dtype]
+
+
+def _in_threads(work: Callable[[Rows], int], parts: list[Rows], threads: int) -> list[int]:
+    # A pool that outlived the call would be left without its threads by a fork.
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, parts))
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
