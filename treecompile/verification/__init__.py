@@ -1,0 +1,129 @@
+"""Runs generated code, and compares it with the source model."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..backends import TARGETS, backend
+from ..importers import load
+from ..model import Model, Output, Predictor, Rows, TargetUnavailableError, UnsupportedModelError, read_rows
+from .expected import Expected, flat_answer
+from .mismatch import Mismatch, first_mismatch
+from .probes import Coverage, build_probes, default_row_limit
+from .report import REFERENCE, Check, Report
+
+__all__ = ["Check", "Coverage", "Mismatch", "Report", "verify"]
+
+Options = Mapping[str, Any]
+
+# A target that is named without options is run in each of these ways.
+_WAYS: dict[str, list[Options]] = {
+    "c": [{"layout": "vector"}, {"layout": "exported"}],
+    "python": [{}],
+    "sql": [{"dialect": "sqlite"}, {"dialect": "duckdb"}],
+}
+# Leaf ids come first, since they show best where a fault lies.
+_ORDER: tuple[Output, ...] = ("leaves", "raw", "proba", "prediction")
+
+
+def verify(
+    source: Any,
+    X: Any = None,
+    *,
+    targets: str | Iterable[str] | Mapping[str, Options] | None = None,
+    max_rows: int | None = None,
+    **options: Any,
+) -> Report:
+    """Runs each target, and compares its leaf ids, scores and labels with the source's.
+
+    Beside the rows of ``X``, it builds its own: one that reaches each leaf, and those on and beside each cut, missing
+    or unseen. If that takes more than ``max_rows`` rows, it samples the nodes. ``targets`` names the targets, or maps
+    each to its options for `compile`. Other ``options`` are those of `load`, or those of `compile` for the one
+    target to check.
+    """
+    model = load(source, **{name: options.pop(name) for name in ("feature_names", "categories") if name in options})
+    given = None if X is None else read_rows(model.schema, X)
+    cases = _Cases(source, model, given, max_rows or default_row_limit(model))
+    checks = [_check(cases, target, way) for target, way in _ways(targets, options)]
+    coverage, expectations = next(iter(cases.by_type.values()), None) or cases.of(np.dtype(np.float64))
+    from_source = any(expected.from_source for expected, _ in expectations)
+    if from_source:
+        checks.insert(0, Check(REFERENCE, _compare(expectations, None, adds_in_float64=False)))
+    against = (model.origin or "the source model") if from_source else "the model's NumPy reference"
+    return Report(against, tuple(checks), coverage, cases.given_rows, cases.refused_rows)
+
+
+class _Cases:
+    """The rows to run and their expected answers, for each input type that some target takes."""
+
+    def __init__(self, source: Any, model: Model, given: Rows | None, limit: int) -> None:
+        self.source, self.model, self.limit = source, model, limit
+        self.given, self.given_rows, self.refused_rows = None, 0, 0
+        if given is not None and len(given):
+            refused = np.any([np.zeros(len(given), bool), *(rows for *_, rows in given.unscorable())], axis=0)
+            self.given_rows, self.refused_rows = int((~refused).sum()), int(refused.sum())
+            self.given = given.take(np.flatnonzero(~refused)) if self.given_rows else None
+        self.by_type: dict[np.dtype, tuple[Coverage, list[tuple[Expected, bool]]]] = {}
+
+    def of(self, dtype: np.dtype) -> tuple[Coverage, list[tuple[Expected, bool]]]:
+        if dtype not in self.by_type:
+            built, coverage = build_probes(self.model, dtype, self.limit)
+            expectations = [(Expected(self.source, self.model, built), False)]
+            if (given := self.given) is not None:
+                # A float32 target is judged on the rows as it receives them.
+                given = Rows.encoded(given.schema, given.matrix(dtype)) if dtype == np.float32 else given
+                expectations.insert(0, (Expected(self.source, self.model, given), True))
+            self.by_type[dtype] = coverage, expectations
+        return self.by_type[dtype]
+
+
+def _ways(targets: str | Iterable[str] | Mapping[str, Options] | None, options: Options) -> list[tuple[str, Options]]:
+    options = dict(options)
+    targets = options.pop("target", targets)
+    if targets is None:
+        targets = TARGETS if not options else "sql" if {"dialect", "connection"} & options.keys() else "c"
+    if not isinstance(targets, Mapping):
+        targets = dict.fromkeys([targets] if isinstance(targets, str) else targets, options)
+    if not targets:
+        raise ValueError("targets names no target to verify")
+    return [(name, way) for name, chosen in targets.items() for way in ([chosen] if chosen else _WAYS.get(name, [{}]))]
+
+
+def _check(cases: _Cases, target: str, options: Options) -> Check:
+    details = [str(options[name]) for name in ("device", "layout", "input_dtype", "dialect") if options.get(name)]
+    title = f"{target} ({', '.join(details)})" if details else target
+    try:
+        predictor = backend(target).compile(cases.model, **options)
+        _, expectations = cases.of(np.dtype(getattr(predictor.engine, "input_dtype", np.float64)))
+        return Check(title, _compare(expectations, predictor, adds_in_float64=target != "c"))
+    except (TargetUnavailableError, UnsupportedModelError) as error:
+        return Check(title, skipped=str(error))
+
+
+def _compare(
+    expectations: list[tuple[Expected, bool]], predictor: Predictor | None, adds_in_float64: bool
+) -> Mismatch | None:
+    """Without a predictor, compares the reference."""
+    bound = getattr(predictor and predictor.engine, "score_bound", 0.0)
+    for expected, given in expectations:
+        for output in (output for output in _ORDER if output in expected.answers):
+            results = [expected.reference[output]] if predictor is None else _results(predictor, output, expected.rows)
+            for got in results:
+                wrong = expected.differences(output, got, adds_in_float64=adds_in_float64, bound=bound)
+                if wrong.any():
+                    return first_mismatch(expected, output, got, wrong, given)
+    return None
+
+
+def _results(predictor: Predictor, output: Output, rows: Rows) -> Iterable[np.ndarray]:
+    """An engine that has other code for a few rows names such batch sizes, and some rows are run again in those."""
+    got = flat_answer(predictor.answer(output, rows))
+    yield got
+    for size in getattr(predictor.engine, "small_batches", ()):
+        some = np.arange(0, len(rows), 1 + len(rows) // (200 * size))
+        got = got.copy()
+        got[some] = np.concatenate(
+            [flat_answer(predictor.answer(output, part)) for part in rows.take(some).parts(size)]
+        )
+        yield got
