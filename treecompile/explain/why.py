@@ -1,0 +1,157 @@
+"""Why one row gets its answer."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..importers import load
+from ..model import NONE, Model, Rows
+from ..model.reference import Reference, feature_values
+from .conditions import Condition, check_tree, walk
+from .credit import Ledger
+from .outcomes import Outcome, predictions, score_names
+from .spelling import TEMPLATES, exact_number, number, padded, printable
+from .view import View, one_row
+from .wording import PLAIN
+
+_MOST_REASONS = 10
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step to the node with the id ``node``, which ``share`` of the row takes. A leaf has an ``outcome``."""
+
+    node: int
+    reason: str
+    share: float
+    outcome: str
+    support: str
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """A row's path through one tree, and what each input adds to its score over all trees.
+
+    ``contributions`` come largest first, and add up with ``base`` to ``score``.
+    """
+
+    row: dict[str, Any]
+    prediction: Any
+    probability: float | None
+    tree: int
+    path: tuple[Step, ...]
+    # The class or the output that the score belongs to.
+    score_name: str
+    score: float
+    base: float
+    contributions: dict[str, float]
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def explain_row(source: Any, row: Any, *, tree: int | None = None, score: int | None = None) -> Explanation:
+    """Explains the answer for ``row``, which is a mapping, a flat list, or any ``X`` of one row.
+
+    ``score`` is a column of `predict_raw`, by default the predicted class's. ``tree`` is by default its first tree.
+    """
+    model = load(source)
+    rows = one_row(model.schema, row)
+    model = model.for_types(rows.dtypes)
+    answer = predictions(model, Reference(model)._totals(feature_values(model, rows)))[0]
+    ledger, view = Ledger(model), View(model, PLAIN)
+    score = _checked_score(score, answer, ledger)
+    tree = int((model.forest.output == score).argmax()) if tree is None else check_tree(model, tree)
+    *credits, base = ledger.of_rows(rows)[0, :, score].tolist()
+    cells = _cells(model, rows)
+    ranked = sorted(zip(model.schema.names, credits, strict=True), key=lambda pair: -abs(pair[1]))
+    fields: dict[str, Any] = {
+        "row": cells,
+        "prediction": answer.value,
+        "probability": None if math.isnan(answer.purity) else answer.purity,
+        "tree": tree,
+        "path": _path(view, tree, view.values(rows), cells),
+        "score_name": score_names(model, ledger.n_scores)[score],
+        "score": math.fsum([base, *credits]),
+        "base": base,
+        "contributions": {name: credit for name, credit in ranked if name in cells},
+    }
+    text = TEMPLATES.render("why.txt.j2", **fields, answer=answer, view=view, ledger=ledger, sum=_sum_lines(fields))
+    return Explanation(**fields, text=text.rstrip())
+
+
+def _checked_score(score: int | None, answer: Outcome, ledger: Ledger) -> int:
+    if score is None:
+        by_class = answer.leaning is not None and ledger.n_scores == len(ledger.model.scoring.decision.classes[0])  # type: ignore[union-attr]
+        return answer.leaning or 0 if by_class else 0
+    if not isinstance(score, int | np.integer) or not 0 <= score < ledger.n_scores:
+        raise ValueError(f"score must be a whole number from 0 to {ledger.n_scores - 1}, not {score!r}")
+    return int(score)
+
+
+def _cells(model: Model, rows: Rows) -> dict[str, Any]:
+    """The row as the user wrote it, without the digits that widening a float32 adds."""
+    cells = {column.name: rows.cells(at)[0] for at, column in enumerate(model.inputs) if not column.ignored}
+    narrow = {column.name for column, dtype in zip(model.inputs, rows.dtypes, strict=True) if dtype == np.float32}
+    return {
+        name: float(str(np.float32(cell))) if name in narrow and isinstance(cell, float) else cell
+        for name, cell in cells.items()
+    }
+
+
+def _cell_text(cell: Any) -> str:
+    return "missing" if cell is None else printable(cell, ",{}") if isinstance(cell, str) else exact_number(cell)
+
+
+def _path(view: View, tree: int, values: np.ndarray, cells: dict[str, Any]) -> tuple[Step, ...]:
+    taken = list(walk(view.model, tree, values))
+    outcomes = view.outcomes.of(tree, [branch.node for _, branch, _ in taken])
+    return tuple(
+        Step(
+            int(view.forest.id[node]),
+            " and ".join(_reason(view, condition, values[feature], cells) for feature, condition in merged.items()),
+            float(share),
+            outcome.text if view.forest.is_leaf[node] else "",
+            view.support(node),
+        )
+        for (split, (node, merged), share), outcome in zip(taken, outcomes, strict=True)
+        if split != NONE or view.forest.is_leaf[node]
+    )
+
+
+def _reason(view: View, condition: Condition, value: float, cells: dict[str, Any]) -> str:
+    model, feature, subject = view.model, condition.feature, view.wording.subjects[condition.feature]
+    n_codes = model.n_codes(feature)
+    if feature < model.n_inputs:
+        shown = _cell_text(cells.get(model.inputs[feature].name))
+    else:
+        shown = "missing" if np.isnan(value) else subject.code_name(int(value)) if n_codes else number(value, 7)
+    test = view.wording.phrase(condition, value=value).test
+    is_unseen = subject.allows_other and value + 1 == n_codes
+    context = {
+        "name": subject.name,
+        "shown": shown,
+        "test": test,
+        "is_missing": np.isnan(value),
+        "is_unseen": is_unseen,
+    }
+    return TEMPLATES.render("reason.txt.j2", **context).strip()
+
+
+def _sum_lines(fields: dict[str, Any]) -> list[tuple[str, str]]:
+    """Aligned numbers, each with the input that it is for. The template names the rest."""
+    ranked = [(name, credit) for name, credit in fields["contributions"].items() if credit]
+    shown, others = ranked[:_MOST_REASONS], ranked[_MOST_REASONS:]
+    amounts = [credit for _, credit in shown] + [math.fsum(credit for _, credit in others)] * bool(others)
+    largest = max(abs(amount) for amount in [fields["base"], fields["score"], *amounts])
+    places = max(0, 3 - math.floor(math.log10(largest))) if 0 < largest < math.inf else 0
+    texts = [f"{fields['base']:,.{places}f}", *(f"{amount:+,.{places}f}" for amount in amounts)]
+    names = [f"{printable(name)} is {_cell_text(fields['row'][name])}" for name, _ in shown]
+    names += [f"{len(others)} more"] * bool(others)
+    return list(zip(padded([*texts, f"{fields['score']:,.{places}f}"], right=True), ["", *names, ""], strict=True))
