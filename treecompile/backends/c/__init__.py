@@ -6,7 +6,10 @@ from numpy.typing import DTypeLike
 
 from ...model import Engine, Model, Predictor
 from ..code import Code
+from . import vector
+from .emulator import EmulatedEngine
 from .host import HostEngine
+from .packages import PACKAGES, packaged
 from .program import Program, input_type
 
 
@@ -17,17 +20,28 @@ def export(
     layout: str = "auto",
     device: str | None = None,
     input_dtype: DTypeLike = None,
+    package: str | None = None,
+    threads: int | None = None,
 ) -> Code:
     """``NAME.h`` and ``NAME.c``.
 
     ``layout`` is "ifelse", "table" or "vector"; "auto" is "ifelse" unless the model is too large for it. A ``device``
     gives code for that chip. ``input_dtype`` is the type of a row's values: float64, or float32 on a device.
+    ``package`` adds a self-test and the files of an "arduino" library or a "cmake" project. ``threads`` is accepted
+    so that the options of `compile` can be passed on; exported code starts none.
     """
-    if layout == "vector" and device is None:
-        from .vector import export_vector
-
-        return export_vector(model, name=name, input_dtype=input_type(input_dtype, device))
-    return Code(Program.of(model, name, layout, device, input_dtype).files())
+    if package is not None and package not in PACKAGES:
+        raise ValueError(f"package must be one of {', '.join(PACKAGES)}, not {package!r}")
+    if package == "arduino" and device is None:
+        raise ValueError('an Arduino library needs a device, such as "avr" for an Uno or "cortex-m0" for a Zero')
+    is_vector, notes = layout == "vector" and device is None, []
+    program = Program.of(model, name, "auto" if is_vector else layout, device, input_dtype)
+    if is_vector and vector.suits(model):
+        files = vector.export_vector(model, name=name, input_dtype=program.input_dtype).files
+    else:
+        files = program.files()
+        notes = [f"The vector layout does not suit this model, so it has the {program.layout} layout."] * is_vector
+    return Code(packaged(package, files, program.api) if package else files, tuple(notes))
 
 
 def compile(
@@ -38,15 +52,15 @@ def compile(
     device: str | None = None,
     input_dtype: DTypeLike = None,
 ) -> Predictor:
-    """Builds and runs the C: on this machine, where "auto" is the vector kernel, or on an emulated ``device``.
+    """Builds and runs the C: on this machine, where "auto" is the fastest layout, or on an emulated ``device``.
 
-    The layout "exported" is whichever `export` chooses. Only the vector kernel uses ``threads``. With ``input_dtype``,
-    rows are converted to that type, and the code that `export` gives for it is what runs.
+    The layout "exported" is whichever `export` chooses. Only the vector layout uses ``threads``, and it reads rows in
+    their own type. The others convert them to ``input_dtype``.
     """
     if device is None and (layout == "vector" or (layout == "auto" and input_dtype is None)):
-        from .vector import compile_vector
-
-        return compile_vector(model, threads=threads)
+        if vector.suits(model):
+            return vector.compile_vector(model, threads=threads)
+        layout = "auto"
     if device is not None or input_dtype is not None:
         model = model.for_types([input_type(input_dtype, device)] * model.n_inputs)
     layout = "auto" if layout == "exported" else layout
@@ -55,4 +69,4 @@ def compile(
 
 def _engine(model: Model, layout: str, device: str | None, input_dtype: DTypeLike) -> Engine:
     program = Program.of(model, "model", layout, device, input_dtype)
-    return HostEngine(program)
+    return EmulatedEngine(program.device, program.api, program.files()) if program.device else HostEngine(program)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...model import Model, Output
 from ...model.predictor import result_dtype
-from ...model.steps import width_after
+from ...model.steps import Exp, width_after
 from ..names import identifiers
 from .literals import TEMPLATES, narrowest, utf8
 
@@ -53,6 +53,8 @@ class Interface:
     device: str | None = None
     # The outputs whose scores are added in fixed point, each with the most that it can differ from the source's.
     bounds: Mapping[Output, float] = field(default_factory=dict)
+    # Each call takes its work space from the heap.
+    allocates: bool = False
 
     def __post_init__(self) -> None:
         if self.name.lower() in _STANDARD_HEADERS:
@@ -113,6 +115,10 @@ class Interface:
         constants = [f"{self.prefix}_CLASS{suffix}_{word.upper()}" for word in words]
         size = max(len(utf8(value)) for value in values) + 1
         return Labels(f"{self.name}_classes{suffix}", values, constants, dtype, size)
+
+    def is_relative(self, output: Output) -> bool:
+        """Whether the output's bound grows with results above 1."""
+        return any(isinstance(step, Exp) for step in self.model.scoring.steps(output))
 
     def step_widths(self, output: Output) -> list[int]:
         """The number of scores ahead of each of an output's steps, and after the last."""
