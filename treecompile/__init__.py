@@ -25,6 +25,8 @@ _HOMES = {
         *("contributions", "contributions_model", "describe", "explain_row", "feature_importances", "html_report"),
         *("plot_importances", "plot_pruning", "plot_regions", "plot_steps", "plot_tree", "plot_validation", "rules"),
     ],
+    "spark": ["add_predictions"],
+    "budget": ["fit_to_budget", "measure_size"],
     "train": _ESTIMATORS,
     "train.classic": _CLASSIC,
 }

@@ -12,28 +12,28 @@ _MAGNITUDE = np.int64(2**63 - 1)
 
 def round32(values: ArrayLike) -> Floats:
     """The nearest float32 values, as float64."""
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         return np.asarray(values).astype(np.float32).astype(np.float64)
 
 
 def floor32(values: ArrayLike) -> NDArray[np.float32]:
     """The largest float32 at or below each value."""
     exact = np.asarray(values, np.float64)
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         nearest = exact.astype(np.float32)
         return np.where(nearest > exact, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
 def below(values: ArrayLike) -> Floats:
     """The cut ``c`` for which ``x <= c`` means ``x < value``."""
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         return np.nextafter(np.asarray(values, np.float64), -np.inf)
 
 
 def float32_cut(thresholds: ArrayLike) -> Floats:
     """The cut ``c`` for which float64 ``x <= c`` means ``float32(x) <= threshold``."""
     lower = floor32(thresholds)
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         upper = np.nextafter(lower, np.float32(np.inf))
     # Rounding treats an infinity as the power of two after the largest float32.
     ends = np.clip(np.array([lower, upper], np.float64), -(2.0**128), 2.0**128)

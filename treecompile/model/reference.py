@@ -69,7 +69,7 @@ class Reference:
         scoring = self.model.scoring
         if output == "leaves":
             return np.concatenate([self.forest.id[self.stops(values)] for values in self.batches(rows)])
-        totals = np.concatenate([self._totals(values) for values in self.batches(rows)])
+        totals = np.concatenate([self.totals(values) for values in self.batches(rows)])
         scores = run_steps(scoring.steps(output), totals)
         return scoring.decision.class_numbers(scores) if output == "prediction" and scoring.decision else scores
 
@@ -122,11 +122,12 @@ class Reference:
             walking = walking[~forest.is_leaf[at]]
         return nodes
 
-    def _totals(self, values: Floats) -> np.ndarray:
+    def totals(self, values: Floats) -> np.ndarray:
+        """Shape (rows, totals)."""
         forest, scoring = self.forest, self.model.scoring
         stops = self.stops(values)
         rows = np.repeat(np.arange(len(stops)), forest.n_trees)
-        leaves = self._mixed(values, rows, stops.ravel()).reshape(*stops.shape, forest.width)
+        leaves = self.node_values(values, rows, stops.ravel()).reshape(*stops.shape, forest.width)
         if scoring.median_weights is not None:
             return _weighted_median(leaves[:, :, 0], np.array(scoring.median_weights))
         totals = np.tile(np.array(scoring.start, scoring.dtype), (len(stops), 1))
@@ -147,7 +148,7 @@ class Reference:
             return [(start, np.array([tree])) for tree, start in enumerate(output)]
         return [(start, np.flatnonzero(output == start)) for start in starts]
 
-    def _mixed(self, values: Floats, rows: Ints, nodes: Ints) -> Floats:
+    def node_values(self, values: Floats, rows: Ints, nodes: Ints) -> Floats:
         """The value of each node for its row. A fork mixes its branches, which may fork again."""
         forest = self.forest
         rounds = [(nodes, self._leaf_values(values, rows, nodes))]

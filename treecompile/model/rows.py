@@ -108,6 +108,13 @@ class Rows:
             if column.categories is not None and not column.allows_unseen:
                 yield column, "an unknown category", column.feature_values(self.column(index)) == len(column.categories)
 
+    def refused(self) -> NDArray[np.bool_]:
+        """Marks the rows that the source model does not accept."""
+        refused = np.zeros(len(self), bool)
+        for *_, rows in self.unscorable():
+            refused |= rows
+        return refused
+
     def refuse_unscorable(self) -> None:
         for column, reason, refused in self.unscorable():
             if refused.any():
@@ -124,7 +131,7 @@ def read_rows(schema: Schema, X: Any) -> Rows:
     if isinstance(X, Rows):
         return X
     table = read_table(X)
-    positions = _positions(schema, table)
+    positions = input_positions(schema, table)
     holds_codes = table.matrix is not None and schema.codes_in_arrays
     if table.matrix is not None and schema.arrays_are_encoded:
         return Rows.encoded(schema, table.matrix)
@@ -160,7 +167,7 @@ def category_text(cell: Any) -> str:
     return str(int(cell)) if isinstance(cell, float | np.floating) and float(cell).is_integer() else str(cell)
 
 
-def _positions(schema: Schema, table: Table) -> list[int]:
+def input_positions(schema: Schema, table: Table) -> list[int]:
     """Where each input is in the table."""
     names = table.names
     if names is None or not (schema.named or set(schema.names) <= set(names)):

@@ -61,7 +61,7 @@ class _Cases:
         self.source, self.model, self.limit = source, model, limit
         self.given, self.given_rows, self.refused_rows = None, 0, 0
         if given is not None and len(given):
-            refused = np.any([np.zeros(len(given), bool), *(rows for *_, rows in given.unscorable())], axis=0)
+            refused = given.refused()
             self.given_rows, self.refused_rows = int((~refused).sum()), int(refused.sum())
             self.given = given.take(np.flatnonzero(~refused)) if self.given_rows else None
         self.by_type: dict[np.dtype, tuple[Coverage, list[tuple[Expected, bool]]]] = {}

@@ -27,7 +27,7 @@ class Grid:
         return self.dtype.kind == "f"
 
     def nearest(self, values: Floats) -> Floats:
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             if self.has_nan:
                 return values.astype(self.dtype).astype(np.float64)
         return np.floor(values).clip(np.iinfo(self.dtype).min, np.iinfo(self.dtype).max)
@@ -35,7 +35,7 @@ class Grid:
     def beside(self, values: Floats, direction: int) -> Floats:
         if not self.has_nan:
             return self.nearest(values + direction)
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             return np.nextafter(values.astype(self.dtype), self.dtype.type(direction * np.inf)).astype(np.float64)
 
     def around(self, values: Floats) -> Floats:

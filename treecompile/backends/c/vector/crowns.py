@@ -12,12 +12,13 @@ from ....model import NONE, Forest
 from ....model.forest import Ints
 from .tables import LANES, Tables, offsets_in_runs, starts
 
-MAX_SPLITS = 255
+_MAX_DEPTH = 8
+MAX_SPLITS = 2**_MAX_DEPTH - 1
 
 
 @dataclass(frozen=True)
 class Crowns:
-    # For each tree.
+    # For each tree: one less than its exits.
     n_splits: Ints
     # The crowns' splits, tree by tree and top down. The exits under each begin at `low`, and those on its right at
     # `middle`.
@@ -28,6 +29,8 @@ class Crowns:
     exits: Ints
     # Whether some exit is no leaf.
     deep: bool
+    # Whether each tree is padded to be complete, with several exits for a leaf that lies above its last level.
+    complete: bool
 
 
 def find_crowns(forest: Forest) -> Crowns:
@@ -37,20 +40,32 @@ def find_crowns(forest: Forest) -> Crowns:
     while (splits := nodes[inside[nodes]]).size:
         levels.append(splits)
         nodes = np.concatenate([forest.left[splits], forest.right[splits]])
+    nodes = np.flatnonzero(inside)
+    reached = np.concatenate([forest.root, forest.left[nodes], forest.right[nodes]])
+    reached = reached[~inside[reached]]
+    deep = not forest.is_leaf[reached].all()
     count, low = np.ones(forest.n_nodes, np.int32), np.zeros(forest.n_nodes, np.int32)
+    complete = not deep and len(levels) <= _MAX_DEPTH and _are_nearly_complete(forest)
+    if complete:
+        count[reached] = 1 << (_heights(forest)[forest.tree[reached]] - forest.depth[reached])
     for splits in reversed(levels):
         count[splits] = count[forest.left[splits]] + count[forest.right[splits]]
     for splits in levels:
         low[forest.left[splits]] = low[splits]
         low[forest.right[splits]] = low[splits] + count[forest.left[splits]]
 
-    nodes = np.flatnonzero(inside)
-    reached = np.concatenate([forest.root, forest.left[nodes], forest.right[nodes]])
-    reached = reached[~inside[reached]]
-    exits = np.empty_like(reached)
-    exits[starts(count[forest.root])[forest.tree[reached]] + low[reached]] = reached
-    deep = not forest.is_leaf[exits].all()
-    return Crowns(count[forest.root] - 1, nodes, low[nodes], low[forest.right[nodes]], exits, deep)
+    in_order = reached[np.lexsort([low[reached], forest.tree[reached]])]
+    exits = np.repeat(in_order, count[in_order])
+    return Crowns(count[forest.root] - 1, nodes, low[nodes], low[forest.right[nodes]], exits, deep, complete)
+
+
+def _heights(forest: Forest) -> Ints:
+    return np.maximum.reduceat(forest.depth, forest.root)
+
+
+def _are_nearly_complete(forest: Forest) -> bool:
+    """A step in a complete tree costs half as much, which pays for some padding."""
+    return (1 << _heights(forest)).sum() <= 2 * forest.is_leaf.sum()
 
 
 def _busiest_splits(forest: Forest) -> np.ndarray:

@@ -34,7 +34,7 @@ class Ladders:
 
 def needs_exact_compare(cuts: Floats) -> np.ndarray:
     """Marks the cuts for which a value's float32 key can equal the cut's though the value is above the cut."""
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         return (round32(np.nextafter(cuts, np.inf)) == round32(cuts)) & (cuts < np.inf)
 
 

@@ -27,12 +27,8 @@ def add_planes(tables: Tables, forest: Forest, columns: Columns, crowns: Crowns,
     _add_sets(tables, columns, set_tests)
 
     bits = max(1, int(bits_for(crowns.n_splits.max())))
-    symmetric = not crowns.deep and _is_symmetric(forest, crowns, test)
-    if symmetric:
-        _add_levels(tables, forest, crowns, test, bits)
-    else:
-        _add_steps(tables, forest, crowns, test, min(_GROUP, 1 << bits))
-    tables.define(EXIT_BITS=bits, SYMMETRIC=symmetric)
+    _add_steps(tables, forest, crowns, test, min(_GROUP, 1 << bits))
+    tables.define(EXIT_BITS=bits, COMPLETE=crowns.complete)
     _add_pieces(tables, forest, crowns, bits)
 
 
@@ -61,22 +57,6 @@ def _add_sets(tables: Tables, columns: Columns, set_tests: Ints) -> None:
     tables.define(N_SETS=len(count), N_MEMBERS=len(listed))
 
 
-def _is_symmetric(forest: Forest, crowns: Crowns, test: Ints) -> bool:
-    """Whether each tree is complete, with one test for each level."""
-    level_start = starts(crowns.n_splits)[forest.tree[crowns.nodes]] + (1 << forest.depth[crowns.nodes]) - 1
-    complete = (forest.depth[crowns.exits] == bits_for(crowns.n_splits)[forest.tree[crowns.exits]]).all()
-    return bool(complete and np.array_equal(test, test[level_start]))
-
-
-def _add_levels(tables: Tables, forest: Forest, crowns: Crowns, test: Ints, bits: int) -> None:
-    """In a symmetric tree, the tests are the bits of the exit."""
-    tree = forest.tree[crowns.nodes]
-    planes = np.full((forest.n_trees, bits), _NO_ROWS)
-    planes[tree, bits_for(crowns.n_splits)[tree] - 1 - forest.depth[crowns.nodes]] = test
-    tables.add("level_test", np.uint32, planes * _UNIT)
-    tables.define(N_SPLITS=planes.size)
-
-
 def _add_steps(tables: Tables, forest: Forest, crowns: Crowns, test: Ints, group: int) -> None:
     """Each tree has a step for each exit, padded to whole groups with steps that no row passes."""
     n_groups = crowns.n_splits // group + 1
@@ -86,6 +66,8 @@ def _add_steps(tables: Tables, forest: Forest, crowns: Crowns, test: Ints, group
     low[real], plane[real], plane[first] = crowns.low, test, _ALL_ROWS
     # One load brings both offsets, since loads are what limits the kernel.
     steps = plane * _UNIT << _LOW_BITS | low * _UNIT
+    if crowns.complete:
+        steps = np.where(np.arange(len(steps)) % group, plane * _UNIT, steps)
     tables.add("step", np.uint32 if steps.max() < 2**32 else np.uint64, steps)
     tables.add("n_groups", np.uint8, n_groups)
     tables.define(GROUP=group, N_SPLITS=len(steps))
