@@ -43,5 +43,10 @@ def fill(outcome: Outcome) -> str:
     return tint(hue(outcome), 0.04 + 0.42 * (min(strength, 1) if strength > 0 else 0))
 
 
+def bar(outcome: Outcome) -> list[tuple[str, float]]:
+    """The colour and the share of each class that a node holds."""
+    return [(class_colour(at), round(share, 4)) for at, share in enumerate(outcome.shares) if share > 0.002]
+
+
 def _hex(parts: tuple[float, ...]) -> str:
     return "#" + bytes(round(part * 255) for part in parts).hex()

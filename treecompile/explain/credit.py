@@ -105,7 +105,7 @@ class Ledger:
         rows.refuse_unscorable()
         table, done = np.empty((len(rows), self.n_slots * self.n_scores)), 0
         for values in self._reference.batches(rows):
-            totals = self._totals(values)
+            totals = self.totals(values)
             table[done : done + len(totals)] = run_steps(self.steps, totals.reshape(len(totals), -1))
             done += len(totals)
         return table.reshape(len(rows), self.n_slots, self.n_scores)
@@ -114,7 +114,7 @@ class Ledger:
     def _reference(self) -> Reference:
         return Reference(self.model)
 
-    def _totals(self, values: Floats) -> Floats:
+    def totals(self, values: Floats) -> Floats:
         forest, count = self.forest, values.shape[1]
         totals = np.zeros((count, self.n_slots, self.model.scoring.n_totals))
         if self.model.scoring.median_weights is None:
@@ -127,7 +127,7 @@ class Ledger:
         while rows.size:
             if forest.formula is not None:
                 ends = forest.formula[nodes] != NONE
-                change = self._reference._mixed(values, rows[ends], nodes[ends]) - self.means[nodes[ends]]
+                change = self._reference.node_values(values, rows[ends], nodes[ends]) - self.means[nodes[ends]]
                 self._credit(totals, rows[ends], nodes[ends], forest.formula, parts[ends, None] * change)
             going = ~forest.is_leaf[nodes]
             splits = nodes[going]
@@ -160,8 +160,8 @@ class Ledger:
         """For each row, the tree whose leaf is the median."""
         stops = self._reference.stops(values)
         rows = np.repeat(np.arange(len(stops)), self.forest.n_trees)
-        leaves = self._reference._mixed(values, rows, stops.ravel()).reshape(stops.shape)
-        return (leaves == self._reference._totals(values)).argmax(axis=1)
+        leaves = self._reference.node_values(values, rows, stops.ravel()).reshape(stops.shape)
+        return (leaves == self._reference.totals(values)).argmax(axis=1)
 
 
 def spread(shares: sparse.csr_array, features: Ints) -> tuple[Ints, Ints, Floats]:

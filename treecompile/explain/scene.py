@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from . import colours
@@ -43,8 +44,7 @@ class Box:
     tooltip: str
     fill: str
     stroke: str
-    # The colour, the start and the length of each class's part of a bar, from 0 to 1.
-    bar: list[tuple[str, float, float]]
+    bar: list[tuple[str, float]]
     # Of the line that leads here.
     thickness: float
     is_cut_off: bool
@@ -74,7 +74,8 @@ class Box:
     def bar_parts(self) -> list[tuple[str, float, float, float, float]]:
         """The colour, the top left corner and the size of each part."""
         span, top = self.width - 2 * _PADDING, self.y + self.height - _BAR - 8
-        return [(colour, self.x + (start - 0.5) * span, top, part * span, _BAR) for colour, start, part in self.bar]
+        lefts = accumulate((share * span for _, share in self.bar), initial=self.x - span / 2)
+        return [(colour, left, top, share * span, _BAR) for (colour, share), left in zip(self.bar, lefts, strict=False)]
 
 
 class Key(NamedTuple):
@@ -173,8 +174,6 @@ def _box(view: View, node: Node, title: str, parent: int | None, label: list[Lin
     if not view.outcomes.holds_shares and is_leaf:
         facts[0] = outcome.shares and f"probability {percent(outcome.purity)}" or ""
     lines = [Line(title, 13, True, colours.INK), *(Line(fact) for fact in facts if fact)]
-    shares = [share if share > 0 else 0 for share in outcome.shares]
-    starts = [sum(shares[:at]) for at in range(len(shares))]
     share = view.share(index)
     return Box(
         index,
@@ -184,7 +183,7 @@ def _box(view: View, node: Node, title: str, parent: int | None, label: list[Lin
         f"{'Leaf' if is_leaf else 'Node'} {view.forest.id[index]}: {title}",
         colours.fill(outcome),
         colours.tint(colours.hue(outcome), 0.9 if is_leaf else 0.45),
-        [(colours.class_colour(at), starts[at], part) for at, part in enumerate(shares) if part],
+        colours.bar(outcome),
         1.2 + 6 * min(share, 1) if share >= 0 else 1.5,
         bool(is_cut_off),
         is_on_path,

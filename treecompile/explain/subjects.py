@@ -35,7 +35,7 @@ def name_features(model: Model, digits: int) -> list[Subject]:
     subjects: list[Subject] = []
     for position, definition in enumerate(model.definitions):
         if isinstance(definition, Input):
-            subject = _of_input(definition)
+            subject = input_subject(definition)
         elif isinstance(definition, Scale | Linear):
             subject = _of_sum(definition, subjects, digits)
         else:
@@ -44,7 +44,7 @@ def name_features(model: Model, digits: int) -> list[Subject]:
     return _told_apart(model, subjects)
 
 
-def _of_input(column: Input) -> Subject:
+def input_subject(column: Input) -> Subject:
     def code_name(code: int) -> str:
         categories = column.categories or ()
         if code == len(categories):

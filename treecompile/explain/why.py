@@ -64,7 +64,7 @@ def explain_row(source: Any, row: Any, *, tree: int | None = None, score: int | 
     model = load(source)
     rows = one_row(model.schema, row)
     model = model.for_types(rows.dtypes)
-    answer = predictions(model, Reference(model)._totals(feature_values(model, rows)))[0]
+    answer = predictions(model, Reference(model).totals(feature_values(model, rows)))[0]
     ledger, view = Ledger(model), View(model, PLAIN)
     score = _checked_score(score, answer, ledger)
     tree = int((model.forest.output == score).argmax()) if tree is None else check_tree(model, tree)
