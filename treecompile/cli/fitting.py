@@ -1,0 +1,81 @@
+"""Fits, scores and tunes an estimator on parts of the training data."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn import metrics
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
+
+from . import terminal
+from .data.training import TrainingData
+from .estimators import Grid
+from .wording import counted
+
+
+@dataclass(frozen=True)
+class Trial:
+    parameters: dict[str, Any]
+    mean: float
+    deviation: float
+
+
+def shuffled(data: TrainingData, rows: np.ndarray, seed: int) -> np.ndarray:
+    """In random order within each class, class after class, so that every n-th row makes a stratified sample."""
+    rows = np.random.default_rng(seed).permutation(rows)
+    return rows[np.argsort(data.y[rows], kind="stable")] if data.classifies else rows
+
+
+def hold_out(data: TrainingData, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to fit, and those to score."""
+    rows = shuffled(data, np.arange(len(data.y)), seed)
+    held = np.diff(np.floor(np.arange(len(rows) + 1) * share + 1e-9)) > 0
+    return np.sort(rows[~held]), np.sort(rows[held])
+
+
+def fit(estimator: Any, data: TrainingData, rows: np.ndarray | slice = slice(None), **parameters: Any) -> Any:
+    return clone(estimator).set_params(**parameters).fit(data.table(rows), data.y[rows], **_weighted(data, rows))
+
+
+def tune(estimator: Any, grid: Grid, data: TrainingData, rows: np.ndarray, folds: int, seed: int) -> list[Trial]:
+    """Cross-validates each point of the grid. The best comes first, and among equals the earlier."""
+    if len(rows) < 2 * folds:
+        raise ValueError(f"{counted(len(rows), 'row')} are too few for {folds} folds; see --folds")
+    rows, points, trials = shuffled(data, rows, seed), ParameterGrid(grid), []
+    fold_of = np.arange(len(rows)) % folds
+    with terminal.working(f"Trying {counted(len(points), 'setting')} on {folds} folds") as progress:
+        for point in points:
+            scores = []
+            for fold in range(folds):
+                fitted, held = fit(estimator, data, np.sort(rows[fold_of != fold]), **point), rows[fold_of == fold]
+                scores.append(fitted.score(data.table(held), data.y[held], **_weighted(data, held)))
+                progress((len(trials) + (fold + 1) / folds) / len(points))
+            trials.append(Trial(point, float(np.mean(scores)), float(np.std(scores))))
+    return sorted(trials, key=lambda trial: -round(trial.mean, 12))
+
+
+def scores_of(estimator: Any, data: TrainingData, rows: np.ndarray) -> dict[str, float]:
+    """The first is the one that tuning maximises. A score that these rows leave undefined is NaN."""
+    X, y, weighted = data.table(rows), data.y[rows], _weighted(data, rows)
+    predicted = estimator.predict(X)
+    with warnings.catch_warnings(action="ignore"):
+        if not data.classifies:
+            return {
+                "r2": metrics.r2_score(y, predicted, **weighted),
+                "root_mean_squared_error": metrics.root_mean_squared_error(y, predicted, **weighted),
+                "mean_absolute_error": metrics.mean_absolute_error(y, predicted, **weighted),
+            }
+        scores = {
+            "accuracy": metrics.accuracy_score(y, predicted, **weighted),
+            "balanced_accuracy": metrics.balanced_accuracy_score(y, predicted, **weighted),
+        }
+        if len(estimator.classes_) == 2:
+            chance = estimator.predict_proba(X)[:, 1]
+            scores["roc_auc"] = metrics.roc_auc_score(y == estimator.classes_[1], chance, **weighted)
+    return scores
+
+
+def _weighted(data: TrainingData, rows: np.ndarray | slice) -> dict[str, np.ndarray]:
+    return {} if data.weights is None else {"sample_weight": data.weights[rows]}
