@@ -7,6 +7,7 @@ from typing import Any
 
 from ...model import Model, Predictor, UnsupportedModelError
 from ..code import Code
+from .columns import listed
 from .dialects import DEFAULT, DIALECTS, TEMPLATES, find_dialect
 from .engine import SqlEngine
 from .query import TABLE, Form, write_query
@@ -39,10 +40,10 @@ def export(
         )
     found = find_dialect(dialect)
     # Only plain words are split, so that any other name may hold a dot.
-    parts = table.split(".") if isinstance(table, str) and re.fullmatch(r"[\w-]+(\.\w+)+", table) else _listed(table)
-    query = write_query(
-        model, found, _listed(outputs), name=name, form=form, table=parts, keys=_listed(keys), where=where
+    parts = (
+        table.split(".") if isinstance(table, str) and re.fullmatch(r"[\w-]+(\.\w+)+", table) else listed(table or "")
     )
+    query = write_query(model, found, outputs, name=name, form=form, table=parts, keys=listed(keys), where=where)
     if form == "dbt":
         text = TEMPLATES.render("dbt.sql.j2", pieces=query.text.split(TABLE), table=parts)
     else:
@@ -53,7 +54,3 @@ def export(
 def compile(model: Model, *, dialect: str | None = None, connection: Any = None) -> Predictor:
     """Runs the generated SQL on ``connection``, or without one on an embedded engine."""
     return Predictor(model, partial(SqlEngine, dialect=find_dialect(dialect, connection).name, connection=connection))
-
-
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

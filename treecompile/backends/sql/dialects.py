@@ -60,6 +60,8 @@ class Dialect:
 
     # Query shape. A fence stops the planner from copying a subquery's expressions to each of their uses.
     fence: str = ""
+    # Without fences: a use of a column that keeps it from being merged into an expression that is too deep.
+    pin: str = "{0}"
     # The engine evaluates one node for many rows at a time, and plans fastest with a column for each tree.
     by_columns: bool = False
     avoids_jit: bool = False

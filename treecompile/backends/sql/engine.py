@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...model import Model, Output, Rows
+from .columns import column_names
 from .dialects import DIALECTS, Dialect
-from .outputs import column_names
 from .query import Query, write_query
 from .sessions import Column, find_runner
 from .spelling import name_key

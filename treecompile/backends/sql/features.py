@@ -96,7 +96,7 @@ class Features:
         else:
             terms = [math.arithmetic(x, "*", weight) for x, weight in zip(sources, feature.weights, strict=True)]
         # Infinities of both signs add up to NaN.
-        return writer.dialect.not_nan.format(writer.total("linear", [writer.double(feature.intercept), *terms]))
+        return writer.dialect.not_nan.format(writer.total("linear_sum", [writer.double(feature.intercept), *terms]))
 
     def _cross(self, feature: f.Cross, sources: list[str]) -> str:
         writer, math = self._writer, self._writer.math

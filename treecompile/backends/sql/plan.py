@@ -113,6 +113,8 @@ class Plan:
                 stages[first[number]].computed.append((texts[number], _filled(entry.text, texts)))
                 for stage in stages[first[number] + 1 : last[number]]:
                     stage.carried.append(texts[number])
+                if entry.role is Role.PART:
+                    texts[number] = self.dialect.pin.format(texts[number])
         return Layout(stages, [_filled(result, texts) for result in results])
 
     def _needed(self, results: Sequence[str]) -> Counter[int]:

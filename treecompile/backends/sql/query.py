@@ -7,8 +7,9 @@ from typing import Literal, get_args
 
 from ...model import Model, UnsupportedModelError
 from ..names import identifiers
+from .columns import choose_columns
 from .dialects import TEMPLATES, Dialect
-from .outputs import Outputs, choose_columns
+from .outputs import Outputs
 from .plan import Layout, Role
 from .spelling import quoted, require_distinct
 
@@ -33,7 +34,7 @@ class Query:
 def write_query(
     model: Model,
     dialect: Dialect,
-    outputs: Sequence[str],
+    outputs: str | Sequence[str],
     *,
     name: str = "model",
     form: Form = "select",

@@ -125,22 +125,28 @@ def _tuples(cursor: Any, statement: str, parameters: list[Any]) -> Results:
 
 
 def _run_clickhouse(connection: Any, query: str, columns: list[Column]) -> Results:
-    table, sql = _statements("clickhouse", columns)
+    _, sql = _statements("clickhouse", columns)
     # Numbers travel as their bits, since ClickHouse's input formats may round.
     cells = [cells if is_text else np.array(cells, np.float64).view(np.int64).tolist() for _, is_text, cells in columns]
     lines = [json.dumps(row, ensure_ascii=False) for row in zip(*cells, strict=True)]
     connection.query(sql.clickhouse_table())
     try:
         connection.query(sql.clickhouse_insert(lines))
-        text = connection.query(sql.clickhouse_select(query.replace(TABLE, table)), "JSONCompact").bytes()
+        text = connection.query(
+            sql.clickhouse_select(query.replace(TABLE, sql.clickhouse_rows())), "JSONCompact"
+        ).bytes()
     finally:
         connection.query(sql.clickhouse_drop())
     return json.loads(text)["data"]
 
 
 def _run_spark(connection: Any, query: str, columns: list[Column]) -> Results:
-    table, sql = _statements("spark", columns)
-    connection.createDataFrame(_rows(columns), sql.spark_schema()).createTempView(table)
+    import pyarrow
+
+    table, _ = _statements("spark", columns)
+    arrays = {name: pyarrow.array(cells, "string" if is_text else "double") for name, is_text, cells in columns}
+    # Spark's planner would score a local table itself, with other code than it runs on real ones.
+    connection.createDataFrame(pyarrow.table(arrays)).coalesce(1).createTempView(table)
     try:
         return [tuple(row) for row in connection.sql(query.replace(TABLE, table)).collect()]
     finally:

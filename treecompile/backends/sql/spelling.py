@@ -13,7 +13,7 @@ from .dialects import Dialect
 LARGEST = sys.float_info.max
 
 # What some engine, setting or client would read as more than itself: escapes, line ends, and Spark's ${variable}.
-_UNSAFE = re.compile(r"([\x00-\x1f\x7f-\x9f\u2028\u2029\\]|\$(?=\{))")
+_UNSAFE = re.compile(r"([\x00-\x1f\x7f\\]|\$(?=\{))")
 _RESCALE = 2.0**600
 
 
