@@ -1,6 +1,6 @@
 """The tests of a model's splits, as conditions in generated code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +37,9 @@ class Branches:
         free = np.array(never_missing)[forest.feature] | (forest.missing == Missing.BOTH)
         is_set, missing_left = forest.set != NONE, forest.missing == Missing.LEFT
         # A plain comparison is false for NaN, so it reads best with the branch for missing values second.
-        preferred = _left_is_commoner(forest) if for_speed else free | is_set | ~missing_left
+        preferred = free | is_set | ~missing_left
+        if for_speed:
+            preferred = _commoner_first(forest, preferred)
         self._forest = forest
         self._left_first = left = limit_nesting(forest, preferred, _DEEPEST_NESTING)
         missing = np.where(free, is_set & ~left, missing_left == left)
@@ -51,7 +53,7 @@ class Branches:
     def outlines(self) -> Iterator[list[Line]]:
         return outlines(self._forest, self._left_first)
 
-    def slots(self, lines: list[Line]) -> list[int]:
+    def slots(self, lines: Iterable[Line]) -> list[int]:
         """The positions in ``x`` that these lines test."""
         return sorted({self._fields[0][line.node] for line in lines if line.kind in ("if", "elif")})
 
@@ -64,7 +66,8 @@ def leaf_counts(forest: Forest) -> Ints:
     return counts
 
 
-def _left_is_commoner(forest: Forest) -> Flags:
-    """CPython runs the first branch faster, since it needs no jump."""
+def _commoner_first(forest: Forest, left_first: Flags) -> Flags:
+    """CPython runs the first branch faster, since it needs no jump. That matters where most rows take one side."""
     rows = leaf_counts(forest) if forest.weight is None else forest.weight
-    return ~(rows[forest.left] < rows[forest.right])
+    left, right = rows[forest.left], rows[forest.right]
+    return np.where(left_first, ~(right > 2 * left), left > 2 * right)

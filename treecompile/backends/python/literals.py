@@ -61,5 +61,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "label_types": label_types,
     "literal": literal,
     "literals": lambda values, indent=4: fill(map(literal, values), indent),
-    "prefixed": lambda number, prefix: f"{prefix}{number}",
+    "prefixed": lambda item, prefix: f"{prefix}{item}",
+    "suffixed": lambda item, suffix: f"{item}{suffix}",
 }

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...model import NONE, Forest, Missing
 from ...model.floats import floor32, round32
-from .branches import leaf_counts
+from ...model.forest import Ints
+from .branches import Flags, leaf_counts
 from .features import Features
 
 
@@ -27,18 +28,26 @@ class Table(NamedTuple):
     middles: np.ndarray
     # For each leaf, from left to right.
     ids: np.ndarray
-    values: np.ndarray
+
+
+def first_leaves(forest: Forest) -> Ints:
+    """For each node, how many leaves of its tree lie to its left."""
+    counts = leaf_counts(forest)
+    first = np.zeros(forest.n_nodes, np.int64)
+    for splits in forest.levels():
+        first[forest.left[splits]] = first[splits]
+        first[forest.right[splits]] = first[splits] + counts[forest.left[splits]]
+    return first
+
+
+def depth_first(forest: Forest, chosen: Flags) -> Ints:
+    """The chosen nodes, tree by tree, with each before its left branch and that before its right one."""
+    order = np.lexsort((forest.depth, first_leaves(forest), forest.tree))
+    return order[chosen[order]]
 
 
 def table_of(forest: Forest, features: Features) -> Table:
-    counts = leaf_counts(forest)
-    first_leaf = np.zeros(forest.n_nodes, np.int64)
-    for splits in forest.levels():
-        first_leaf[forest.left[splits]] = first_leaf[splits]
-        first_leaf[forest.right[splits]] = first_leaf[splits] + counts[forest.left[splits]]
-    order = np.lexsort((forest.depth, first_leaf, forest.tree))
-    leaves, splits = order[forest.is_leaf[order]], order[~forest.is_leaf[order]]
-
+    splits = depth_first(forest, ~forest.is_leaf)
     is_set = forest.set != NONE
     cuts = np.where(is_set, forest.set, floor32(forest.cut) if features.rounded else forest.cut)
     keys = np.stack([features.slot[forest.feature], is_set, cuts, forest.missing == Missing.LEFT], axis=1)
@@ -48,12 +57,11 @@ def table_of(forest: Forest, features: Features) -> Table:
         slots=slots.astype(int),
         flags=(2 * is_set + missing_left).astype(int),
         cuts=cuts,
-        sizes=counts[forest.root],
+        sizes=(forest.sizes + 1) // 2,
         outputs=forest.output,
         tests=tests.ravel(),
-        middles=first_leaf[forest.right[splits]],
-        ids=forest.id[leaves],
-        values=forest.value[leaves].ravel(),
+        middles=first_leaves(forest)[forest.right[splits]],
+        ids=forest.id[depth_first(forest, forest.is_leaf)],
     )
     return Table(*map(_narrowest, arrays))
 
