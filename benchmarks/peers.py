@@ -33,7 +33,7 @@ def own_library(model: Any, X: np.ndarray) -> Predict:
             return model.get_booster().inplace_predict
         case "catboost":
             return lambda X: model.predict(X, thread_count=1)
-    return model.predict
+    return getattr(model, "predict_proba", model.predict)
 
 
 def onedal(model: Any, X: np.ndarray) -> Predict:
@@ -41,7 +41,7 @@ def onedal(model: Any, X: np.ndarray) -> Predict:
 
     daal4py.daalinit(1)
     converted = daal4py.mb.convert_model(_treelite(model) if library_of(model) == "sklearn" else model)
-    return converted.predict_proba if hasattr(model, "classes_") else converted.predict
+    return converted.predict_proba if hasattr(model, "predict_proba") else converted.predict
 
 
 def onnx_runtime(model: Any, X: np.ndarray) -> Predict:

@@ -1,6 +1,6 @@
 """Times `tc.compile(model).predict` beside the other predictors, on one thread, and checks everyone's answers.
 
-    python -m benchmarks.predict [WORKLOAD ...] [--seconds S] [--chart FILE] [--rebuild]
+    python -m benchmarks.predict [WORKLOAD ...] [--seconds S] [--chart FILE] [--rebuild] [--quick]
 
 Set OMP_NUM_THREADS=1. The first run takes some minutes, since lleaves and tl2cgen must build each model.
 """
@@ -46,13 +46,15 @@ class Result:
         return name, times[name] / ours
 
 
-def measure(name: str, seconds: float, rebuild: bool) -> Result:
+def measure(name: str, seconds: float, rebuild: bool, quick: bool) -> Result:
     model, X = fitted(name)
     result = Result(WORKLOADS[name])
     expected = peers.own_library(model, X)(X[:5000])
 
     def check(peer: str, got: np.ndarray) -> None:
-        if not np.allclose(np.ravel(got), np.ravel(expected), rtol=1e-4, atol=1e-3):
+        # Of two classes, some give both probabilities and some only the second.
+        got, wanted = (np.reshape(answer, (5000, -1))[:, -1] for answer in (got, expected))
+        if not np.allclose(got, wanted, rtol=1e-4, atol=1e-3):
             result.wrong.add(peer)
 
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, TREECOMPILE_CACHE=empty):
@@ -60,7 +62,7 @@ def measure(name: str, seconds: float, rebuild: bool) -> Result:
             start = time.perf_counter()
             ours = tc.compile(model, threads=1)
             result.builds[build] = time.perf_counter() - start
-    predict = ours.predict_proba if hasattr(model, "classes_") else ours.predict
+    predict = ours.predict_proba if hasattr(model, "predict_proba") else ours.predict
     if not np.array_equal(ours.predict(X), model.predict(X)):
         raise SystemExit(f"treecompile's answers differ on {name}")
     result.times[OURS] = [batch_time(predict, X, size, seconds) for size in SIZES]
@@ -76,7 +78,7 @@ def measure(name: str, seconds: float, rebuild: bool) -> Result:
     folder = CACHE / "peers" / name
     if rebuild:
         shutil.rmtree(folder, ignore_errors=True)
-    for peer in peers.compilers_for(model, ours.model.forest.n_nodes):
+    for peer in [] if quick else peers.compilers_for(model, ours.model.forest.n_nodes):
         timed, got = peers.run_compiler(peer, folder, model, X, SIZES, seconds)
         check(peer, got)
         result.times[peer] = timed["times"]
@@ -139,8 +141,11 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.5, help="the time to spend on each figure")
     parser.add_argument("--chart", type=Path, help="an SVG file to draw")
     parser.add_argument("--rebuild", action="store_true", help="make lleaves and tl2cgen build again, to time that")
+    parser.add_argument("--quick", action="store_true", help="leave out lleaves and tl2cgen")
     options = parser.parse_args()
-    results = [measure(name, options.seconds, options.rebuild) for name in options.workloads or WORKLOADS]
+    results = [
+        measure(name, options.seconds, options.rebuild, options.quick) for name in options.workloads or WORKLOADS
+    ]
     print(batch_table(results), "\\* Gave wrong answers.", small_table(results), build_table(results), sep="\n\n")
     if options.chart:
         draw_chart(results, options.chart)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from .rows import Rows, read_rows
+from .rows import Rows, read_in_parts
 from .scoring import Output
 
 if TYPE_CHECKING:
@@ -75,14 +75,20 @@ class Predictor(Predicts):
         return self._engines[key]
 
     def answer(self, output: Output, X: Any) -> Any:
-        result_type = result_dtype(self.model, output)
-        rows = read_rows(self.model.schema, X)
+        dtype = result_dtype(self.model, output)
+        n_rows, parts = read_in_parts(self.model.schema, X)
+        result = np.empty((n_rows, self.model.widths[output]), dtype)
+        done = 0
+        for rows in parts:
+            self._fill(output, rows, result[done : done + len(rows)])
+            done += len(rows)
+        return shaped(self.model, output, result)
+
+    def _fill(self, output: Output, rows: Rows, result: np.ndarray) -> None:
         engine = self.engine_for(rows.dtypes)
-        result = np.empty((len(rows), self.model.widths[output]), result_type)
         for part in rows.parts(max(1, _CELLS // self.model.n_inputs)):
             part.refuse_unscorable()
             result[part.start - rows.start : part.stop - rows.start] = engine.run(output, part)
-        return shaped(self.model, output, result)
 
 
 def result_dtype(model: Model, output: Output) -> np.dtype:

@@ -15,6 +15,8 @@ from .hashing import category_hash, name_with_hash
 from .schema import Input, Schema
 from .tables import Column, Labels, Table, read_table
 
+_CELLS_A_PART = 2**22
+
 
 @dataclass(frozen=True, eq=False)
 class _Source:
@@ -40,6 +42,8 @@ class Rows:
     # Either a numeric array or CSR matrix that is already encoded, or a source for each input.
     whole: Any = None
     sources: tuple[_Source, ...] = ()
+    # How many rows of the user's data come before this data.
+    offset: int = 0
 
     @classmethod
     def encoded(cls, schema: Schema, matrix: Any) -> "Rows":
@@ -122,9 +126,21 @@ class Rows:
                 cell = self.cells(self.schema.inputs.index(column))[row]
                 shown = "NaN" if cell is None else repr(cell)
                 raise ValueError(
-                    f"column {column.name!r} has {reason} ({shown}) in row {self.start + row}, "
+                    f"column {column.name!r} has {reason} ({shown}) in row {self.offset + self.start + row}, "
                     "which the source model does not accept"
                 )
+
+
+def read_in_parts(schema: Schema, X: Any) -> tuple[int, Iterator[Rows]]:
+    """The number of rows, and the rows in parts. A large table is converted a part at a time, to bound memory."""
+    if isinstance(X, Rows):
+        return len(X), iter([X])
+    table = read_table(X)
+    size, part = max(1, _CELLS_A_PART // len(schema.inputs)), table.part
+    if part is None or table.n_rows <= 2 * size:
+        return table.n_rows, iter([read_rows(schema, table)])
+    starts = range(0, table.n_rows, size)
+    return table.n_rows, (replace(read_rows(schema, part(start, start + size)), offset=start) for start in starts)
 
 
 def read_rows(schema: Schema, X: Any) -> Rows:

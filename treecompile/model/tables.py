@@ -3,7 +3,8 @@
 import numbers
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,8 @@ class Table:
     names: list[str] | None = None
     # The whole of X, when it is a numeric array or a CSR matrix.
     matrix: Any = None
+    # Some of the rows as a table of their own, where that takes no copy.
+    part: Callable[[int, int], "Table"] | None = None
 
 
 def read_table(X: Any) -> Table:
@@ -49,18 +52,33 @@ def read_table(X: Any) -> Table:
         return _from_array(X)
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
         return _from_sparse(X)
-    if (pandas := sys.modules.get("pandas")) and isinstance(X, pandas.DataFrame):
-        return Table(
-            len(X), X.shape[1], lambda index: _from_pandas(X.iloc[:, index]), [str(name) for name in X.columns]
-        )
     if isinstance(X, list | tuple):
         return _from_rows(X)
-    import narwhals
-
-    frame = narwhals.from_native(X, eager_only=True, pass_through=True)
-    if isinstance(frame, narwhals.DataFrame):
-        return Table(*frame.shape, lambda index: _from_series(frame[:, index]), frame.columns)
+    if _is_a(X, "pandas", "DataFrame"):
+        series = [column for _, column in X.items()]
+        return _from_frame(X.iloc, series, [str(name) for name in X.columns], len(X), _from_pandas)
+    if _is_a(X, "polars", "DataFrame"):
+        return _from_frame(X, X.get_columns(), X.columns, len(X), _from_polars)
+    if _is_a(X, "pyarrow", "Table") or _is_a(X, "pyarrow", "RecordBatch"):
+        return _from_frame(X, X.columns, X.column_names, len(X), _from_arrow)
+    if hasattr(type(X), "columns"):
+        # As an array, it would lose the names by which its columns are matched.
+        raise TypeError(f"X is a {type(X).__name__}: collect it into a pandas, Polars or Arrow table")
     return _from_array(np.asarray(X))
+
+
+def _is_a(X: Any, library: str, kind: str) -> bool:
+    """A library that is not imported has made no objects."""
+    return isinstance(X, getattr(sys.modules.get(library), kind, ()))
+
+
+def _from_frame(
+    sliceable: Any, columns: list[Any], names: list[str], n_rows: int, convert: Callable[[Any], Column]
+) -> Table:
+    def part(start: int, stop: int) -> Table:
+        return read_table(sliceable[start:stop])
+
+    return Table(n_rows, len(names), lambda index: convert(columns[index]), names, part=part)
 
 
 def _from_array(array: np.ndarray) -> Table:
@@ -76,7 +94,12 @@ def _from_array(array: np.ndarray) -> Table:
         return Table(n_rows, n_columns, lambda index: array[:, index], matrix=array)
     if array.dtype.kind not in "OUT":
         raise ValueError(f"X must hold real numbers or text, but its type is {array.dtype}")
-    return Table(n_rows, n_columns, lambda index: _from_cells(array[:, index].tolist()))
+    return Table(
+        n_rows,
+        n_columns,
+        lambda index: _from_cells(array[:, index].tolist()),
+        part=lambda start, stop: _from_array(array[start:stop]),
+    )
 
 
 def _from_sparse(X: Any) -> Table:
@@ -106,9 +129,16 @@ def _from_cells(cells: Sequence[Any]) -> Column:
         codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
     except TypeError as error:
         raise TypeError(f"each cell of the argument must be a string or a number: {error}") from None
-    present = np.array([not _is_missing(cell) for cell in seen], bool)
-    names = [cell for cell, keep in zip(seen, present, strict=True) if keep]
-    return _numbers_if_possible(Labels(np.where(present, present.cumsum() - 1, -1)[codes], names))
+    return _numbers_if_possible(_without_missing(Labels(codes, list(seen))))
+
+
+def _without_missing(labels: Labels) -> Labels:
+    """The labels with the code -1 for each name that means missing."""
+    present = np.array([not _is_missing(name) for name in labels.names], bool)
+    if present.all():
+        return labels
+    codes = np.append(np.where(present, present.cumsum() - 1, -1), -1)[labels.codes]
+    return replace(labels, codes=codes, names=list(compress(labels.names, present)))
 
 
 def _is_missing(cell: Any) -> bool:
@@ -133,7 +163,7 @@ def _from_pandas(series: Any) -> Column:
         codes, names = series.factorize()
         return _numbers_if_possible(Labels(codes, names.tolist()))
     if isinstance(series.dtype, np.dtype):
-        return series.to_numpy()
+        return series.values
     exact = series.dtype.numpy_dtype
     return (
         series.to_numpy(np.result_type(exact, np.float32), na_value=np.nan)
@@ -142,20 +172,46 @@ def _from_pandas(series: Any) -> Column:
     )
 
 
-def _from_series(series: Any) -> Column:
-    import narwhals
+def _from_polars(series: Any) -> Column:
+    import polars
 
     dtype = series.dtype
     if dtype.is_integer() or dtype.is_float():
         return series.to_numpy()
-    if dtype.is_numeric() or dtype == narwhals.Boolean:
-        return series.cast(narwhals.Float64).to_numpy()
-    if dtype not in (narwhals.String, narwhals.Categorical, narwhals.Enum):
+    if dtype.is_numeric() or dtype == polars.Boolean:
+        return series.cast(polars.Float64).to_numpy()
+    if dtype == polars.Enum:
+        codes = series.to_physical().cast(polars.Int32).fill_null(-1).to_numpy()
+        return Labels(codes, dtype.categories.to_list(), declared=True, ordered=True)
+    if dtype not in (polars.String, polars.Categorical):
         return _from_cells(series.to_list())
-    text = series.cast(narwhals.String)
-    is_enum = dtype == narwhals.Enum
-    names = list(dtype.categories) if is_enum else text.unique().drop_nulls().sort().to_list()
-    if not names:
-        return np.full(len(series), np.nan)
-    codes = text.fill_null(names[0]).replace_strict(names, range(len(names)), return_dtype=narwhals.Int32).to_numpy()
-    return Labels(np.where(series.is_null().to_numpy(), -1, codes), names, declared=is_enum, ordered=is_enum)
+    # Polars numbers the categories of all columns together, so these are numbered anew.
+    series = series.cast(polars.Categorical) if dtype == polars.String else series
+    present = series.unique().drop_nulls().sort()
+    shared = present.to_physical().to_numpy()
+    own = np.full(int(shared.max(initial=0)) + 2, -1, np.int32)
+    own[shared] = np.arange(len(shared))
+    return _numbers_if_possible(
+        Labels(own.take(series.to_physical().fill_null(len(own) - 1).to_numpy()), present.to_list())
+    )
+
+
+def _from_arrow(cells: Any) -> Column:
+    import pyarrow
+    from pyarrow import types
+
+    if types.is_integer(cells.type) or types.is_floating(cells.type):
+        return np.asarray(cells.chunk(0) if getattr(cells, "num_chunks", 0) == 1 else cells)
+    if types.is_boolean(cells.type) or types.is_decimal(cells.type) or types.is_null(cells.type):
+        return np.asarray(cells.cast(pyarrow.float64()))
+    if types.is_nested(cells.type):
+        return _from_cells(cells.to_pylist())
+    cells = pyarrow.chunked_array([cells] if isinstance(cells, pyarrow.Array) else cells)
+    if types.is_dictionary(cells.type) and any(chunk.dictionary.null_count for chunk in cells.chunks):
+        # Arrow cannot merge dictionaries that list a null.
+        cells = cells.cast(cells.type.value_type)
+    coded = cells.dictionary_encode().combine_chunks()
+    codes = coded.indices.cast(pyarrow.int32()).fill_null(-1).to_numpy()
+    labels = Labels(codes, coded.dictionary.to_pylist(), types.is_dictionary(cells.type), coded.type.ordered)
+    labels = _without_missing(labels)
+    return labels if labels.declared else _numbers_if_possible(labels)

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ....model import Model, Output, Predictor, Rows, read_rows
-from ....model.predictor import result_dtype, row_shape, shaped
+from ....model import Model, Output, Predictor, Rows
+from ....model.predictor import result_dtype, row_shape
 from ..toolchain import load_library
 from .program import ELEMENT_TYPES, OUTPUTS, Program
 from .tables import BLOCK_ROWS
@@ -43,6 +43,10 @@ class VectorKernel:
 
     def run(self, output: Output, rows: Rows) -> np.ndarray:
         result = np.empty((len(rows), self.model.widths[output]), result_dtype(self.model, output))
+        self.fill(output, rows, result)
+        return result
+
+    def fill(self, output: Output, rows: Rows, result: np.ndarray) -> None:
         cycles = len(rows) * self.row_cycles
         threads = 1 if cycles < 2 * _THREAD_CYCLES else min(self.threads or _usable_cores(), cycles // _THREAD_CYCLES)
         size = min(-(-len(rows) // threads), _PART_CYCLES // self.row_cycles)
@@ -61,7 +65,6 @@ class VectorKernel:
                 raise MemoryError("there is no memory for the predictor's work space")
             if status:
                 part.refuse_unscorable()
-        return result
 
     def _run_part(self, output: Output, rows: Rows, result: np.ndarray) -> int:
         array = rows.array
@@ -98,12 +101,11 @@ class VectorPredictor(Predictor):
         result_dtype(self.model, output)
         return self._shortcuts[output](X)
 
-    def _answer_in_general(self, output: Output, X: Any) -> Any:
-        rows = read_rows(self.model.schema, X)
-        return shaped(self.model, output, self.engine_for(rows.dtypes).run(output, rows))
+    def _fill(self, output: Output, rows: Rows, result: np.ndarray) -> None:
+        cast(VectorKernel, self.engine_for(rows.dtypes)).fill(output, rows, result)
 
     def _shortcut(self, output: Output) -> Callable[[Any], Any]:
-        model, engine, general = self.model, self.engine, partial(self._answer_in_general, output)
+        model, engine, general = self.model, self.engine, partial(super().answer, output)
         decision = model.scoring.decision
         if not model.schema.arrays_are_encoded or (decision and len(decision.classes) > 1):
             return general
