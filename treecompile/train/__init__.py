@@ -1,1 +1,5 @@
 """Trees, forests and boosting, trained in NumPy."""
+
+from .trees import DecisionTreeClassifier, DecisionTreeRegressor
+
+__all__ = ["DecisionTreeClassifier", "DecisionTreeRegressor"]

@@ -21,6 +21,8 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
     """A subclass writes `_fit`. The parameters ``categorical_features`` and ``class_weight`` work if it has them."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {}
+    # The type in which the trainer sees X.
+    _dtype: ClassVar[type] = np.float32
 
     @abstractmethod
     def _fit(self, data: Data) -> Model: ...
@@ -29,7 +31,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         """Learns from ``X``, of shape (rows, columns), which may hold text, categories and missing values."""
         self._validate_params()
         data = self._read(X, y, sample_weight)
-        self._keep(self._fit(data))
+        self.model_ = self._fit(data)
         self._describe(data)
         return self
 
@@ -65,6 +67,10 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keeps a constructor's ``locals()`` as attributes, unchanged, as scikit-learn requires."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
     def _credit(self, forest: Forest) -> np.ndarray:
         """What each split adds to the importance of its feature."""
         assert forest.gain is not None
@@ -72,13 +78,11 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
 
     def _read(self, X: Any, y: Any, sample_weight: Any) -> Data:
         categorical = getattr(self, "categorical_features", None)
-        data = read_data(X, y, sample_weight, classify=isinstance(self, Classifier), categorical=categorical)
+        classify = isinstance(self, Classifier)
+        data = read_data(X, y, sample_weight, classify=classify, categorical=categorical, dtype=self._dtype)
         if np.asarray(y).ndim > 1 and not get_tags(self).target_tags.multi_output:
             column_or_1d(y, warn=True)
         return data
-
-    def _keep(self, model: Model) -> None:
-        self.model_ = model
 
     def _describe(self, data: Data) -> None:
         self.n_features_in_, self.n_outputs_ = data.n_columns, data.y.shape[1]
@@ -127,7 +131,7 @@ class Classifier(ClassifierMixin, Estimator):
 
 
 class Regressor(RegressorMixin, Estimator):
-    pass
+    """Predicts numbers."""
 
 
 def mean_model(estimator: Estimator, data: Data, forest: Forest, features: Sequence[Feature] = ()) -> Model:

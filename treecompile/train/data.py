@@ -23,7 +23,7 @@ class Data:
     """Rows to learn from. Some may have no weight, and a declared category may have no rows."""
 
     schema: Schema
-    # Shape (columns, rows), float32: numbers or category codes, and NaN where missing. CSR if X was sparse.
+    # Shape (columns, rows): numbers or category codes, and NaN where missing. CSR if X was sparse.
     values: Any
     # For each column, whether the order of its categories has a meaning.
     ordered: np.ndarray
@@ -50,6 +50,11 @@ class Data:
         """For each column; 0 for a numeric one. It is also the code of an unseen category."""
         return np.array([len(column.categories or ()) for column in self.schema.inputs])
 
+    @cached_property
+    def nominal(self) -> np.ndarray:
+        """Marks the columns whose categories have no order."""
+        return (self.n_categories > 0) & ~self.ordered
+
     def take(self, rows: np.ndarray) -> "Data":
         """The rows at these positions."""
         values = self.values[:, rows] if self.is_sparse else self.values.take(rows, axis=1)
@@ -60,14 +65,33 @@ class Data:
 
 
 def read_data(
-    X: Any, y: Any, sample_weight: Any = None, *, classify: bool, categorical: Sequence[Any] | None = None
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    classify: bool,
+    categorical: Sequence[Any] | None = None,
+    dtype: type = np.float32,
 ) -> Data:
     """Text and category columns become categorical inputs, and so do those that ``categorical`` picks."""
     table = checked_table(X)
     targets, classes = _read_targets(y, classify)
     check_consistent_length(np.empty((table.n_rows, 0)), targets)
     schema, ordered = _infer_schema(table, categorical)
-    return Data(schema, _encode(schema, table), ordered, targets, read_weights(sample_weight, len(targets)), classes)
+    weight = read_weights(sample_weight, len(targets))
+    return Data(schema, _encode(schema, table, dtype), ordered, targets, weight, classes)
+
+
+def read_held_out(schema: Schema, classes: Sequence[np.ndarray], X: Any, y: Any, sample_weight: Any = None) -> Data:
+    """More rows, encoded as those of an earlier fit were. A label that it has not seen becomes -1."""
+    table = checked_table(X)
+    targets, found = _read_targets(y, bool(classes))
+    check_consistent_length(np.empty((table.n_rows, 0)), targets)
+    for output, (known, labels) in enumerate(zip(classes, found, strict=False)):
+        position = {label: index for index, label in enumerate(known.tolist())}
+        targets[:, output] = np.array([position.get(label, -1) for label in labels.tolist()])[targets[:, output]]
+    values, weight = _encode(schema, table, np.float32), read_weights(sample_weight, len(targets))
+    return Data(schema, values, np.zeros(len(schema.inputs), bool), targets, weight, tuple(classes))
 
 
 def checked_table(X: Any) -> Table:
@@ -145,23 +169,23 @@ def _categories(name: str, cells: Column) -> tuple[Any, ...]:
     return tuple(found if declared else sorted(found))
 
 
-def _encode(schema: Schema, table: Table) -> Any:
+def _encode(schema: Schema, table: Table, dtype: type) -> Any:
+    rows = read_rows(schema, table)
     with np.errstate(over="ignore"):
         if sparse.issparse(table.matrix) and schema.arrays_are_encoded:
-            values = sparse.csr_array(table.matrix.T, dtype=np.float32, copy=True)
+            values = sparse.csr_array(table.matrix.T, dtype=dtype, copy=True)
             values.sum_duplicates()
             values.eliminate_zeros()
             infinite = values.tocoo().row[np.isinf(values.data)]
         else:
-            rows = read_rows(schema, table)
-            values = np.empty((table.n_columns, table.n_rows), np.float32)
+            values = np.empty((len(schema.inputs), table.n_rows), dtype)
             for index, column in enumerate(schema.inputs):
                 cells = rows.column(index)
                 values[index] = cells if column.categories is None else column.feature_values(cells)
             infinite = np.flatnonzero(np.isinf(values).any(axis=1))
     if infinite.size:
         raise ValueError(
-            "Input X contains infinity or a value too large for dtype('float32'), "
+            f"Input X contains infinity or a value too large for {values.dtype!r}, "
             f"in column {schema.names[infinite[0]]!r}."
         )
     return values

@@ -1,0 +1,54 @@
+"""Arrays whose last axis is cut into runs, so that one NumPy call serves many nodes."""
+
+import numpy as np
+
+
+class Runs:
+    """Consecutive runs, none of them empty."""
+
+    def __init__(self, sizes: np.ndarray) -> None:
+        self.sizes = sizes
+        self.stops = sizes.cumsum()
+        self.starts = self.stops - sizes
+        self._index: np.ndarray | None = None
+
+    @classmethod
+    def of_equal(cls, keys: np.ndarray) -> "Runs":
+        """The runs of equal neighbours."""
+        return cls(np.diff(np.flatnonzero(keys[1:] != keys[:-1]), prepend=-1, append=len(keys) - 1))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def index(self) -> np.ndarray:
+        """The run of each element."""
+        if self._index is None:
+            self._index = np.arange(len(self.sizes)).repeat(self.sizes)
+        return self._index
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self.starts, axis=-1)
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """Each run's value at each of its elements."""
+        if self.stops[-1] > 24 * len(self.sizes):
+            return values.repeat(self.sizes, axis=-1)
+        return values.take(self.index, axis=-1)
+
+    def places(self) -> np.ndarray:
+        """Each element's position within its run."""
+        return np.arange(self.stops[-1]) - self.spread(self.starts)
+
+    def copied_from(self, starts: np.ndarray) -> np.ndarray:
+        """The positions that fill these runs from ranges of another array, which begin at ``starts``."""
+        return np.arange(self.stops[-1]) + self.spread(starts - self.starts)
+
+    def fixed_point(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """``values`` as int64, and for each run the power of two that is their unit.
+
+        Integer sums are exact, so that equal splits tie whatever the order of their rows and no node's rounding spills
+        into the next. NumPy also accumulates them ten times as fast as floats.
+        """
+        unit = np.ldexp(1.0, np.frexp(self.sum(np.abs(values)) + 1e-280)[1] - 61)
+        return (values / self.spread(unit)).astype(np.int64), unit
