@@ -76,13 +76,10 @@ function outlineRow(node, isRoot) {
 function showTree() {
   const nodes = MODEL.trees[which.selectedIndex];
   for (const part of document.querySelectorAll("[data-tree]")) part.hidden = part.dataset.tree != which.selectedIndex;
-  const items = nodes.map((node, at) => {
-    const row = outlineRow(node, at === 0);
-    return element(node.children.length ? "details" : "div", "", row);
-  });
+  const items = nodes.map((node, at) => element(node.children.length ? "details" : "div", "", outlineRow(node, !at)));
   nodes.forEach((node, at) => {
     items[at].append(...node.children.map((child) => items[child]));
-    items[at].open = node.children.length > 0 && node.children[0] < 14;
+    items[at].open = nodes.length < 40 || node.children[0] < 14;
   });
   outline.replaceChildren(items[0]);
   showPath();
@@ -92,7 +89,7 @@ function ending(node, part) {
   const tree = which.hidden ? "" : ` of tree ${which.selectedIndex}`;
   const facts = [
     part < 1 && `${(100 * part).toPrecision(2)}% of the row`,
-    node.purity,
+    node.sureness,
     node.support,
     isCutOff(node) && leftOut(node),
   ];
@@ -112,7 +109,8 @@ function showPath() {
     return answer.append(element("p", "", `${wrong.previousElementSibling.textContent} ${need}.`));
   }
   const shown = `[data-tree="${which.selectedIndex}"]`;
-  for (const [node, part] of follow(MODEL.trees[which.selectedIndex], featureValues())) {
+  const reached = [...follow(MODEL.trees[which.selectedIndex], featureValues())];
+  for (const [node, part] of reached.sort(([, one], [, other]) => other - one)) {
     const rule = node.leaves > 1 ? "" : `, ${shown} [data-leaf="${node.id}"]`;
     for (const mark of document.querySelectorAll(`[data-node="${node.index}"]${rule}`)) mark.classList.add("on-path");
     if (!node.children.length) answer.append(ending(node, part));

@@ -25,7 +25,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
 
 
 def finish(ax: Axes) -> Axes:
-    """Quietens the frame, and makes users' text show as it is: in any script, and with no mathematics between $ signs."""
+    """Quietens the frame, and shows users' text as it is: in any script, with no mathematics between $ signs."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[:].set_color(colours.LINE)
     ax.tick_params(color=colours.LINE, labelcolor=colours.MUTED)

@@ -50,7 +50,7 @@ class Branch(NamedTuple):
 
     def share(self, values: np.ndarray) -> float:
         """How much of a row takes this branch, given the value of each feature."""
-        return math.prod(condition.share(values[feature]) for feature, condition in self.conditions.items())
+        return math.prod(condition.share(float(values[feature])) for feature, condition in self.conditions.items())
 
 
 def branches(model: Model, node: int) -> list[Branch]:

@@ -50,8 +50,9 @@ def input_shares(model: Model) -> sparse.csr_array:
     parts: list[dict[int, float]] = [{number: 1.0} for number in range(model.n_inputs)]
     for feature in model.features:
         sources = feature.sources[:1] if isinstance(feature, ByType) else feature.sources
-        is_weighted = isinstance(feature, Linear) and any(feature.weights)
-        weights = np.abs(getattr(feature, "weights") if is_weighted else np.ones(len(sources)))  # noqa: B009
+        weights = np.abs(
+            feature.weights if isinstance(feature, Linear) and any(feature.weights) else [1] * len(sources)
+        )
         parts.append({})
         for source, weight in zip(sources, (weights / weights.sum()).tolist(), strict=True):
             for number, share in parts[source].items() if weight else ():

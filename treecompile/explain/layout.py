@@ -31,9 +31,9 @@ def wrapped(text: str, width: float, size: float, bold: bool = False) -> list[st
 
 
 def centres(children: Sequence[Sequence[int]], widths: Sequence[float], gap: float) -> np.ndarray:
-    """The x of each node, with parents before their children. Subtrees are pushed together until they are ``gap`` apart.
+    """The x of each node, from a left edge at 0. Parents must come before their children.
 
-    The leftmost edge is at 0.
+    Subtrees are pushed together until they are ``gap`` apart.
     """
     offsets = np.zeros(len(widths))
     # For each level of a subtree, its left and right edges, measured from the centre of the subtree's root.

@@ -71,11 +71,15 @@ class Rules:
         return self.text(_SHOWN)
 
     def _repr_html_(self) -> str:
-        return TEMPLATES.render("rules.html.j2", **self.listing(_SHOWN))
+        return self.html(_SHOWN)
+
+    def html(self, limit: int | None = None) -> str:
+        """The first ``limit`` rules as an HTML table."""
+        return TEMPLATES.render("rules.html.j2", **self._listing(limit))
 
     def text(self, limit: int | None = None) -> str:
         """The first ``limit`` rules, one to a line."""
-        listing = self.listing(limit)
+        listing = self._listing(limit)
         *columns, last = ([heading, *cells] for heading, cells in listing["columns"].items())
         lines = zip(*(padded(cells, right=cells[0] != self._heading) for cells in columns), last, strict=True)
         return TEMPLATES.render("rules.txt.j2", lines=lines, **listing).rstrip()
@@ -102,7 +106,7 @@ class Rules:
         with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
             csv.writer(file).writerows([table, *zip(*table.values(), strict=True)])
 
-    def listing(self, limit: int | None) -> dict[str, Any]:
+    def _listing(self, limit: int | None) -> dict[str, Any]:
         """What the templates show of the first ``limit`` rules. A column with nothing to say is left out."""
         view, found = self._view, list(islice(self, limit))
         feeds = {tree: view.outcomes.feeds(tree) for tree in {rule.tree for rule in found}}
@@ -111,13 +115,14 @@ class Rules:
             "leaf": [str(rule.leaf) for rule in found],
             "samples" if view.counts_samples else "weight": [number(rule.support) for rule in found],
             "share": [percent(rule.share) for rule in found],
-            "purity": [percent(rule.purity) for rule in found],
+            "purity" if view.outcomes.holds_shares else "probability": [percent(rule.purity) for rule in found],
             self._heading: [" to ".join(filter(None, [rule.prediction_text, feeds[rule.tree]])) for rule in found],
         }
         columns = {heading: cells for heading, cells in columns.items() if any(cells)}
         features = dict.fromkeys(condition.feature for rule in found for condition in rule.conditions)
         return {
             "columns": {**columns, "rule": [rule.text for rule in found]},
+            "clauses": [map(view.wording.clause, rule.conditions) for rule in found],
             "left_out": len(self) - len(found),
             "formulas": view.wording.formulas(features),
         }

@@ -1,7 +1,7 @@
 """What a node stands for: a class and its purity, a value, or a term of a score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from ..model import NONE, Forest, Model
 from ..model.floats import Floats
 from ..model.steps import run_steps
-from .spelling import number, printable, signed
+from .spelling import number, percent, printable, signed
 from .subjects import Subject
 
 _MOST_VALUES = 6
@@ -98,9 +98,13 @@ class Outcomes:
             outcomes = _of_shares(model.scoring.decision.classes[0], values, values.argmax(axis=1))
         else:
             outcomes = [_of_numbers(row, signed if self.adds_up else number) for row in values.tolist()]
-        if not outcomes or (outcomes[0].leaning is None and forest.width == 1):
+        if outcomes[0].leaning is None and forest.width == 1:
             outcomes = self._shaded(outcomes, values[:, 0], tree)
         return [self._with_formula(outcome, node) for outcome, node in zip(outcomes, nodes, strict=True)]
+
+    def sureness(self, outcome: Outcome) -> str:
+        """Empty where the node has no share for each class."""
+        return f"{percent(outcome.purity)} {'pure' if self.holds_shares else 'likely'}" if outcome.shares else ""
 
     def feeds(self, tree: int) -> str:
         """The score that one tree of an ensemble adds to, if it has a name."""
@@ -151,7 +155,7 @@ def _of_shares(classes: np.ndarray, shares: np.ndarray, chosen: np.ndarray) -> l
     ]
 
 
-def _of_numbers(values: list[float], spell: Any) -> Outcome:
+def _of_numbers(values: list[float], spell: Callable[[float], str]) -> Outcome:
     return Outcome(_listed([*map(spell, values)]), _plain(values))
 
 

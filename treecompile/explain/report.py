@@ -14,6 +14,7 @@ from ..model.files import write_text
 from ..model.reference import with_sources
 from . import colours
 from .leaf_rules import Rules
+from .picture import TreePicture
 from .scene import compose
 from .spelling import TEMPLATES, percent
 from .summary import facts
@@ -61,8 +62,8 @@ def html_report(
     trees = [
         {
             "feeds": view.outcomes.feeds(tree),
-            "scene": compose(picture_view, tree, picture_view.top(tree, _NODES_PICTURED)),
-            "rules": Rules(view, [tree]).listing(_MOST_RULES),
+            "picture": TreePicture(compose(picture_view, tree, picture_view.top(tree, _NODES_PICTURED))),
+            "rules": Rules(view, [tree]).html(_MOST_RULES),
         }
         for tree in range(len(outlines))
     ]
@@ -97,6 +98,7 @@ def _outline_data(view: View, nodes: list[Node]) -> list[dict[str, Any]]:
             "text": _branch_text(view, node),
             "outcome": node.outcome.text,
             "purity": percent(node.outcome.purity),
+            "sureness": view.outcomes.sureness(node.outcome),
             "support": view.support(node.index),
             "fill": colours.fill(node.outcome),
             "bar": colours.bar(node.outcome),

@@ -1,7 +1,7 @@
 """A tree as boxes, lines and text with their places, ready for SVG, Graphviz or matplotlib."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from . import colours
 from .conditions import branches
 from .layout import centres, text_width, wrapped
-from .outcomes import statistic
+from .outcomes import Outcome, statistic
 from .spelling import counted, number, percent
 from .view import Node, View
 
@@ -139,7 +139,7 @@ def _place_levels(levels: list[list[Box]], y: float, boxes: list[Box]) -> float:
 def _test(view: View, node: Node) -> tuple[str, list[list[Line]]]:
     """A node's title, and the label of each branch. A test with two plain sides is a question, answered yes or no."""
     if view.forest.is_leaf[node.index]:
-        return node.outcome.text, []
+        return _class_text(node.outcome), []
     wording = view.wording
     ways = [child.conditions for child in node.children] or [way.conditions for way in branches(view.model, node.index)]
     features = list(dict.fromkeys(feature for way in ways for feature in way))
@@ -153,41 +153,50 @@ def _test(view: View, node: Node) -> tuple[str, list[list[Line]]]:
     return wording.phrase(ways[0][features[0]], name).test, [_label("yes", phrases[0].extras), _label("no", otherwise)]
 
 
+def _class_text(outcome: Outcome) -> str:
+    """A label that is a number would be taken for one more figure."""
+    return (
+        f"class {outcome.text}" if outcome.leaning is not None and type(outcome.value) in (int, float) else outcome.text
+    )
+
+
 def _label(text: str, extras: Sequence[str] = ()) -> list[Line]:
     asides = [Line(f"or {extra}", 10) for extra in extras]
     return [*_wrapped(Line(text, 12, colour=colours.INK), _LABEL_WIDTH), *asides]
 
 
 def _box(view: View, node: Node, title: str, parent: int | None, label: list[Line], is_on_path: bool) -> Box:
-    index, outcome = node.index, node.outcome
-    is_leaf = view.forest.is_leaf[index]
-    is_cut_off = not is_leaf and not node.children
-    answer = "" if is_leaf else outcome.text if outcome.leaning is not None else f"value {outcome.text}"
-    impurity = number(round(statistic(view.forest, "impurity", index), 12), 3)
-    facts = [
-        " ".join(filter(None, [answer, percent(outcome.purity), "pure" * bool(is_leaf and outcome.shares)])),
-        view.support(index),
-        _counts(view, node),
-        impurity and f"impurity {impurity}",
-        f"… {counted(view.n_leaves[index], 'leaf', 'leaves')} below" * is_cut_off,
-    ]
-    if not view.outcomes.holds_shares and is_leaf:
-        facts[0] = outcome.shares and f"probability {percent(outcome.purity)}" or ""
-    lines = [Line(title, 13, True, colours.INK), *(Line(fact) for fact in facts if fact)]
-    share = view.share(index)
+    is_leaf, share = view.forest.is_leaf[node.index], view.share(node.index)
+    lines = [Line(title, 13, True, colours.INK), *(Line(fact) for fact in _facts(view, node) if fact)]
     return Box(
-        index,
-        parent,
-        label,
-        [part for line in lines for part in _wrapped(line, _TEXT_WIDTH)],
-        f"{'Leaf' if is_leaf else 'Node'} {view.forest.id[index]}: {title}",
-        colours.fill(outcome),
-        colours.tint(colours.hue(outcome), 0.9 if is_leaf else 0.45),
-        colours.bar(outcome),
-        1.2 + 6 * min(share, 1) if share >= 0 else 1.5,
-        bool(is_cut_off),
-        is_on_path,
+        node=node.index,
+        parent=parent,
+        label=label,
+        lines=[part for line in lines for part in _wrapped(line, _TEXT_WIDTH)],
+        tooltip=f"{'Leaf' if is_leaf else 'Node'} {view.forest.id[node.index]}: {title}",
+        fill=colours.fill(node.outcome),
+        stroke=colours.tint(colours.hue(node.outcome), 0.9 if is_leaf else 0.55),
+        bar=colours.bar(node.outcome),
+        thickness=1.2 + 6 * min(share, 1) if share >= 0 else 1.5,
+        is_cut_off=not is_leaf and not node.children,
+        is_on_path=is_on_path,
     )
+
+
+def _facts(view: View, node: Node) -> Iterator[str]:
+    """The lines under a node's title. One that the model has no figure for is empty."""
+    outcome, is_leaf = node.outcome, view.forest.is_leaf[node.index]
+    if is_leaf:
+        yield view.outcomes.sureness(outcome)
+    else:
+        answer = f"value {outcome.text}" if outcome.leaning is None else _class_text(outcome)
+        yield ", ".join(filter(None, [answer, percent(outcome.purity)]))
+    yield view.support(node.index)
+    yield _counts(view, node)
+    if not math.isnan(impurity := statistic(view.forest, "impurity", node.index)):
+        yield f"impurity {number(round(impurity, 12), 3)}"
+    if not is_leaf and not node.children:
+        yield f"… {counted(view.n_leaves[node.index], 'leaf', 'leaves')} below"
 
 
 def _counts(view: View, node: Node) -> str:
@@ -195,7 +204,7 @@ def _counts(view: View, node: Node) -> str:
     weight, shares = view.weight(node.index), node.outcome.shares
     if not view.outcomes.holds_shares or math.isnan(weight) or len(shares) > _MOST_COUNTS:
         return ""
-    return " | ".join(number(round(share * weight, 6), 3) for share in shares)
+    return " | ".join(number(round(share * weight, 1)) for share in shares)
 
 
 def _legend(view: View, tree: int, nodes: Sequence[Node], width: float) -> list[Key]:
@@ -208,7 +217,7 @@ def _legend(view: View, tree: int, nodes: Sequence[Node], width: float) -> list[
     entries += [(classes[at], colours.class_colour(at)) for at in shown]
     keys, x, y = [], 0.0, _MARGIN + 11.0
     for text, colour in entries:
-        line, swatch = Line(" ".join(wrapped(text, 120, 12)) if len(text) > 120 else text, 12), 16 * bool(colour)
+        line, swatch = Line(" ".join(wrapped(text, 400, 12)), 12), 16 * bool(colour)
         if x and x + swatch + line.width > width:
             x, y = 0, y + 19
         keys.append(Key(line, colour, _MARGIN + x + swatch, y))

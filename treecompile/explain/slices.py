@@ -11,6 +11,7 @@ from ..model import NONE, Input, Model, Output, Rows, read_rows
 from ..model.floats import Floats
 from ..model.reference import Reference, used_features
 from .importances import feature_importances
+from .spelling import HUGE
 
 _CELLS = 2**22
 
@@ -57,7 +58,7 @@ class Slice:
             jitter = np.random.default_rng(number).uniform(-0.3, 0.3, len(values))
             middles = codes[:-1] if column.is_text else np.array(column.categories, np.float64)
             return Axis(number, column, codes - 0.5, middles, values + jitter)
-        finite = values[np.isfinite(values)]
+        finite = values[np.abs(values) < HUGE]
         if not finite.size:
             raise ValueError(f"column {column.name!r} has no numbers in X")
         margin = 0.05 * np.ptp(finite) or 0.5

@@ -66,7 +66,7 @@ class View:
     def support(self, node: int) -> str:
         if math.isnan(weight := self.weight(node)):
             return ""
-        return counted(weight, "sample") if self.counts_samples else f"weight {number(weight)}"
+        return counted(round(weight, 1), "sample") if self.counts_samples else f"weight {number(weight)}"
 
     @cached_property
     def counts_samples(self) -> bool:

@@ -1,7 +1,7 @@
 """Why one row gets its answer."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ from ..model import NONE, Model, Rows
 from ..model.reference import Reference, feature_values
 from .conditions import Condition, check_tree, walk
 from .credit import Ledger
-from .outcomes import Outcome, predictions, score_names
-from .spelling import TEMPLATES, exact_number, number, padded, printable
+from .outcomes import Outcome, class_names, predictions, score_names
+from .spelling import TEMPLATES, counted, exact_number, number, padded, printable
 from .view import View, one_row
 from .wording import PLAIN
 
@@ -21,11 +21,14 @@ _MOST_REASONS = 10
 
 @dataclass(frozen=True)
 class Step:
-    """A step to the node with the id ``node``, which ``share`` of the row takes. A leaf has an ``outcome``."""
+    """A step to the node with the id ``node``. A leaf has an ``outcome``."""
 
     node: int
     reason: str
+    # The part of the row that gets here, and how often a missing value has split the row on the way.
     share: float
+    forks: int
+    is_fork: bool
     outcome: str
     support: str
 
@@ -47,7 +50,7 @@ class Explanation:
     score: float
     base: float
     contributions: dict[str, float]
-    text: str
+    text: str = ""
 
     def __repr__(self) -> str:
         return self.text
@@ -71,25 +74,24 @@ def explain_row(source: Any, row: Any, *, tree: int | None = None, score: int | 
     *credits, base = ledger.of_rows(rows)[0, :, score].tolist()
     cells = _cells(model, rows)
     ranked = sorted(zip(model.schema.names, credits, strict=True), key=lambda pair: -abs(pair[1]))
-    fields: dict[str, Any] = {
-        "row": cells,
-        "prediction": answer.value,
-        "probability": None if math.isnan(answer.purity) else answer.purity,
-        "tree": tree,
-        "path": _path(view, tree, view.values(rows), cells),
-        "score_name": score_names(model, ledger.n_scores)[score],
-        "score": math.fsum([base, *credits]),
-        "base": base,
-        "contributions": {name: credit for name, credit in ranked if name in cells},
-    }
-    text = TEMPLATES.render("why.txt.j2", **fields, answer=answer, view=view, ledger=ledger, sum=_sum_lines(fields))
-    return Explanation(**fields, text=text.rstrip())
+    explanation = Explanation(
+        row=cells,
+        prediction=answer.value,
+        probability=answer.purity if answer.shares else None,
+        tree=tree,
+        path=_path(view, tree, view.values(rows), cells),
+        score_name=score_names(model, ledger.n_scores)[score],
+        score=sum(credits, base),
+        base=base,
+        contributions={name: credit for name, credit in ranked if name in cells},
+    )
+    context = {"answer": answer, "view": view, "ledger": ledger, "sum": _sum_lines(explanation)}
+    return replace(explanation, text=TEMPLATES.render("why.txt.j2", **vars(explanation), **context).rstrip())
 
 
 def _checked_score(score: int | None, answer: Outcome, ledger: Ledger) -> int:
     if score is None:
-        by_class = answer.leaning is not None and ledger.n_scores == len(ledger.model.scoring.decision.classes[0])  # type: ignore[union-attr]
-        return answer.leaning or 0 if by_class else 0
+        return (answer.leaning or 0) if ledger.n_scores == len(class_names(ledger.model)) else 0
     if not isinstance(score, int | np.integer) or not 0 <= score < ledger.n_scores:
         raise ValueError(f"score must be a whole number from 0 to {ledger.n_scores - 1}, not {score!r}")
     return int(score)
@@ -112,17 +114,20 @@ def _cell_text(cell: Any) -> str:
 def _path(view: View, tree: int, values: np.ndarray, cells: dict[str, Any]) -> tuple[Step, ...]:
     taken = list(walk(view.model, tree, values))
     outcomes = view.outcomes.of(tree, [branch.node for _, branch, _ in taken])
-    return tuple(
-        Step(
-            int(view.forest.id[node]),
-            " and ".join(_reason(view, condition, values[feature], cells) for feature, condition in merged.items()),
-            float(share),
-            outcome.text if view.forest.is_leaf[node] else "",
-            view.support(node),
+    steps = {NONE: Step(NONE, "", 1.0, 0, False, "", "")}
+    for (split, (node, merged), share), outcome in zip(taken, outcomes, strict=True):
+        reasons = [_reason(view, condition, values[feature], cells) for feature, condition in merged.items()]
+        is_fork = share < steps[split].share
+        steps[node] = Step(
+            node=int(view.forest.id[node]),
+            reason=" and ".join(reasons),
+            share=float(share),
+            forks=steps[split].forks + is_fork,
+            is_fork=is_fork,
+            outcome=outcome.text if view.forest.is_leaf[node] else "",
+            support=view.support(node),
         )
-        for (split, (node, merged), share), outcome in zip(taken, outcomes, strict=True)
-        if split != NONE or view.forest.is_leaf[node]
-    )
+    return tuple(step for step in steps.values() if step.reason or step.outcome)
 
 
 def _reason(view: View, condition: Condition, value: float, cells: dict[str, Any]) -> str:
@@ -144,14 +149,14 @@ def _reason(view: View, condition: Condition, value: float, cells: dict[str, Any
     return TEMPLATES.render("reason.txt.j2", **context).strip()
 
 
-def _sum_lines(fields: dict[str, Any]) -> list[tuple[str, str]]:
-    """Aligned numbers, each with the input that it is for. The template names the rest."""
-    ranked = [(name, credit) for name, credit in fields["contributions"].items() if credit]
-    shown, others = ranked[:_MOST_REASONS], ranked[_MOST_REASONS:]
-    amounts = [credit for _, credit in shown] + [math.fsum(credit for _, credit in others)] * bool(others)
-    largest = max(abs(amount) for amount in [fields["base"], fields["score"], *amounts])
+def _sum_lines(explanation: Explanation) -> list[tuple[str, str]]:
+    """The base, the largest contributions with their cells, the others together, and the score, aligned."""
+    base, score, credits = explanation.base, explanation.score, explanation.contributions
+    largest = max(map(abs, [base, score, *credits.values()]))
     places = max(0, 3 - math.floor(math.log10(largest))) if 0 < largest < math.inf else 0
-    texts = [f"{fields['base']:,.{places}f}", *(f"{amount:+,.{places}f}" for amount in amounts)]
-    names = [f"{printable(name)} is {_cell_text(fields['row'][name])}" for name, _ in shown]
-    names += [f"{len(others)} more"] * bool(others)
-    return list(zip(padded([*texts, f"{fields['score']:,.{places}f}"], right=True), ["", *names, ""], strict=True))
+    names = [name for name, credit in credits.items() if round(credit, places)]
+    shown, others = names[:_MOST_REASONS], names[_MOST_REASONS:]
+    terms = [(credits[name], f"{printable(name)} is {_cell_text(explanation.row[name])}") for name in shown]
+    terms += [(sum(credits[name] for name in others), counted(len(others), "other input"))] * bool(others)
+    amounts = [f"{base:,.{places}f}", *(f"{credit:+,.{places}f}" for credit, _ in terms), f"{score:,.{places}f}"]
+    return list(zip(padded(amounts, right=True), ["", *(text for _, text in terms), ""], strict=True))
