@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..model import NONE, Model
+from ..model import NONE, Input, Model
 from .grown import Grown
 
 _UNDEFINED = -2
@@ -47,11 +47,11 @@ class TreeArrays:
     @cached_property
     def left_categories(self) -> dict[int, list[Any]]:
         """For each split on categories, those that go left."""
-        forest, found = self._forest, {}
-        for node in np.flatnonzero(forest.set != NONE):
-            names = self._inputs[forest.feature[node]].categories or ()
-            found[int(forest.id[node])] = [names[code] for code in forest.sets[forest.set[node]] if code < len(names)]
-        return found
+        forest = self._forest
+        return {
+            int(forest.id[node]): category_names(self._inputs[forest.feature[node]], forest.sets[forest.set[node]])
+            for node in np.flatnonzero(forest.set != NONE)
+        }
 
     @cached_property
     def missing_go_to_left(self) -> np.ndarray:
@@ -94,3 +94,9 @@ class TreeArrays:
 
     def _of_splits(self, values: np.ndarray, at_leaves: int) -> np.ndarray:
         return self._by_id(np.where(self._forest.is_leaf, at_leaves, values))
+
+
+def category_names(column: Input, codes: np.ndarray) -> list[Any]:
+    """The code of an unseen category has no name."""
+    names = column.categories or ()
+    return [names[code] for code in codes if code < len(names)]

@@ -115,13 +115,14 @@ class Classifier(ClassifierMixin, Estimator):
 
     def _read(self, X: Any, y: Any, sample_weight: Any) -> Data:
         data = super()._read(X, y, sample_weight)
-        class_weight = getattr(self, "class_weight", None)
-        # A forest weighs the classes of each of its samples itself.
-        if class_weight is None or class_weight == "balanced_subsample":
+        if (class_weight := self._class_weight()) is None:
             return data
         labels = np.stack([classes[codes] for classes, codes in zip(data.classes, data.y.T, strict=True)], axis=1)
         weight = data.weight * compute_sample_weight(class_weight, labels)
         return replace(data, weight=read_weights(weight, data.n_rows))
+
+    def _class_weight(self) -> Any:
+        return getattr(self, "class_weight", None)
 
     def _describe(self, data: Data) -> None:
         super()._describe(data)

@@ -151,7 +151,7 @@ class AbsoluteError(_Regression):
         sequence, start, cut, stop = sides.spans
         y = self.y[output].take(level.rows) - level.runs.spread(level.value[output])
         rank = np.empty(len(y), np.intp)
-        rank[np.lexsort((y, level.runs.index))] = level.runs.places()
+        rank[level.runs.argsort(y)] = level.runs.places()
         weight = np.ones(len(y), np.int64) if level.row_weight is None else terms.values[-1]
         ranges = np.array([[start], [cut]]), np.array([[cut], [stop]])
         sums = np.array([weight, terms.values[output]]).take(sequence, axis=1)

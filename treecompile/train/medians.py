@@ -7,7 +7,7 @@ from .runs import Runs
 
 def run_medians(values: np.ndarray, weight: np.ndarray | None, runs: Runs) -> np.ndarray:
     """The median of each run. Where the weight divides exactly in half, it lies midway between two values."""
-    order = np.lexsort((values, runs.index))
+    order = runs.argsort(values)
     amounts = np.ones(len(values), np.int64) if weight is None else runs.fixed_point(weight[order])[0]
     total = runs.sum(amounts)
     excess = 2 * (amounts.cumsum() - runs.spread(total.cumsum() - total)) - runs.spread(total)

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from .data import Data
+from .grown import Grown
 from .level import Limits
 
 NON_NEGATIVE = Interval(Real, 0, None, closed="left")
@@ -26,6 +27,12 @@ GROWTH: dict[str, Any] = {
     "monotonic_cst": ["array-like", dict, None],
     "categorical_features": ["array-like", None],
     "random_state": ["random_state"],
+}
+ENSEMBLE: dict[str, Any] = {
+    **GROWTH,
+    "n_estimators": [POSITIVE_WHOLE],
+    "verbose": ["verbose"],
+    "warm_start": ["boolean"],
 }
 IMPURITY: dict[str, Any] = {"min_impurity_split": [NON_NEGATIVE, None], "ccp_alpha": [NON_NEGATIVE]}
 
@@ -54,6 +61,20 @@ def count_features(max_features: Any, data: Data) -> int:
     if isinstance(max_features, str):
         return max(1, int({"sqrt": math.sqrt, "log2": math.log2}[max_features](data.n_columns)))
     return int(max_features) if isinstance(max_features, Integral) else max(1, int(max_features * data.n_columns))
+
+
+def earlier_trees(estimator: Any, data: Data) -> list[Grown]:
+    """What a warm start of an ensemble keeps."""
+    if not (estimator.warm_start and hasattr(estimator, "model_")):
+        return []
+    model = estimator.model_
+    if estimator.n_estimators < (made := len(estimator._seeds)):
+        raise ValueError(f"n_estimators={estimator.n_estimators} must be at least the {made} that warm_start keeps")
+    classes = model.scoring.decision.classes if model.scoring.decision else ()
+    same_outputs = estimator.n_outputs_ == data.y.shape[1] and all(map(np.array_equal, classes, data.classes))
+    if model.schema != data.schema or not same_outputs:
+        raise ValueError("warm_start needs the columns, categories, outputs and classes of the first fit")
+    return [estimator._grown]
 
 
 def _rows(amount: Any, data: Data) -> int:

@@ -44,6 +44,11 @@ class Runs:
         """The positions that fill these runs from ranges of another array, which begin at ``starts``."""
         return np.arange(self.stops[-1]) + self.spread(starts - self.starts)
 
+    def argsort(self, values: np.ndarray) -> np.ndarray:
+        """Sorts within each run, several times as fast as ``lexsort``. Equal values come in any order."""
+        order = values.argsort()
+        return order[np.sort((self.index[order] << 32) + np.arange(len(order))) & (2**32 - 1)]
+
     def fixed_point(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """``values`` as int64, and for each run the power of two that is their unit.
 

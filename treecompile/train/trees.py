@@ -21,7 +21,23 @@ from .pruning import reduced_error_splits
 from .search import exact_finder
 
 
-class _DecisionTree(Estimator):
+class Cart(Estimator):
+    """One CART tree, or the mean of several."""
+
+    criterion: str
+    max_features: Any
+    ccp_alpha: Any
+    random_state: Any
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = True
+        return tags
+
+
+class _DecisionTree(Cart):
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **GROWTH,
         **IMPURITY,
@@ -29,12 +45,8 @@ class _DecisionTree(Estimator):
         "ccp_alpha": [NON_NEGATIVE, StrOptions({"cv"})],
         "cv": ["cv_object"],
     }
-    criterion: str
     splitter: str
-    max_features: Any
-    ccp_alpha: Any
     cv: Any
-    random_state: Any
 
     def get_depth(self) -> int:
         self.to_model()
@@ -65,13 +77,6 @@ class _DecisionTree(Estimator):
         grown = self._grown.pruned(reduced_error_splits(model.forest.parent, losses))
         self._adopt(grown, replace(model, forest=grown.forest))
         return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
-        if tags.classifier_tags:
-            tags.classifier_tags.multi_label = True
-        return tags
 
     def _fit(self, data: Data) -> Model:
         self.max_features_ = count_features(self.max_features, data)

@@ -21,7 +21,7 @@ def set_splits(cells: Cells, salt: np.ndarray, n_categories: np.ndarray, random:
     trials, run = _trials(groups, random)
     group = trials.copied_from(groups.runs.starts[run])
     score = _random_scores(groups, salt)[group] if random else _scores(groups, trials, run, group)
-    group = group[_order_within(trials, score)]
+    group = group[trials.argsort(score)]
     lane = np.zeros_like(run)
     if cells.terms.level.criterion.additive:
         lined = groups.select(lane, run, group)
@@ -60,12 +60,6 @@ def _scores(groups: Cells, trials: Runs, run: np.ndarray, group: np.ndarray) -> 
     number = trials.spread(Runs.of_equal(run).places())
     means = sums[number % n_orders, group] / weight[group]
     return np.where(trials.spread(_is_exhaustive(groups)[run]), (number + 1) >> trials.places() & 1, means)
-
-
-def _order_within(runs: Runs, score: np.ndarray) -> np.ndarray:
-    """Like ``lexsort((score, runs.index))``, but several times as fast."""
-    order = score.argsort()
-    return order[((runs.index[order] << 32) + np.arange(len(order))).argsort()]
 
 
 def _random_scores(groups: Cells, salt: np.ndarray) -> np.ndarray:

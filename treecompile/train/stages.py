@@ -1,0 +1,96 @@
+"""The rounds of gradient boosting."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..model import Forest
+from .criteria import Newton
+from .data import Data
+from .grower import Sample, grow
+from .grown import Grown, subtree_sums
+from .held_out import reached
+from .losses import AbsoluteLoss, Loss
+from .medians import run_medians
+from .parameters import count_features, limits_of
+from .runs import Runs
+from .search import binned_finder
+
+
+class Scores:
+    """The running scores of some rows."""
+
+    def __init__(self, data: Data, loss: Loss, start: tuple[float, ...]) -> None:
+        self.data, self.loss, self.y = data, loss, np.ascontiguousarray(data.y[:, 0])
+        self.values = np.array(start)[:, None].repeat(data.n_rows, axis=1)
+
+    def add(self, forest: Forest) -> None:
+        for output, leaves in zip(forest.output, reached(forest, self.data).T, strict=True):
+            self.values[output] += forest.value[leaves, 0]
+
+    def mean_loss(self) -> float:
+        return float((self.loss.losses(self.y, self.values) * self.data.weight).sum() / self.data.weight.sum())
+
+
+class Booster:
+    """Grows one stage after another, with the parameters of ``estimator``. Every row has a weight."""
+
+    def __init__(self, estimator: Any, scores: Scores) -> None:
+        data, loss = scores.data, scores.loss
+        self.estimator, self.scores = estimator, scores
+        self.weight = None if (data.weight == 1).all() else data.weight
+        self.limits = replace(limits_of(estimator, data), min_weight_leaf=loss.min_leaf_weight * data.weight.mean())
+        if self.limits.monotonic is not None and isinstance(loss, AbsoluteLoss):
+            raise ValueError('monotonic_cst is not supported with loss="absolute_error"')
+        self.finder = binned_finder(data, count_features(estimator.max_features, data), estimator.max_bins)
+
+    def stage(self, seed: np.uint64) -> Grown:
+        """A tree for each score, already added to the scores."""
+        scores = self.scores
+        rows, left_out = self._subsample(seed)
+        others = scores.data.take(left_out) if left_out.size else None
+        descents, curvatures = scores.loss.slopes(scores.y, scores.values)
+        if self.weight is not None:
+            descents = descents * self.weight
+            curvatures = self.weight[None] if curvatures is None else curvatures * self.weight
+        trees = []
+        for output, descent in enumerate(descents):
+            sample = Sample(rows, None if curvatures is None else curvatures[output, rows], seed + np.uint64(output))
+            leaves = np.zeros(scores.data.n_rows, np.intp)
+            grown = grow(self.finder, Newton(descent, self.estimator.l2_regularization), self.limits, [sample], leaves)
+            grown = self._as_step(grown.with_ordinal_sets(scores.data), rows, leaves, output)
+            if others is not None:
+                leaves[left_out] = reached(grown.forest, others)[:, 0]
+            scores.values[output] += grown.forest.value[:, 0].take(leaves)
+            trees.append(grown)
+        return Grown.joined(trees)
+
+    def _subsample(self, seed: np.uint64) -> tuple[np.ndarray, np.ndarray]:
+        n_rows = self.scores.data.n_rows
+        if self.estimator.subsample == 1:
+            return np.arange(n_rows), np.arange(0)
+        size, chosen = max(1, int(self.estimator.subsample * n_rows)), np.zeros(n_rows, bool)
+        chosen[np.random.default_rng(seed).choice(n_rows, size, replace=False, shuffle=False)] = True
+        return np.flatnonzero(chosen), np.flatnonzero(~chosen)
+
+    def _as_step(self, grown: Grown, rows: np.ndarray, leaves: np.ndarray, output: int) -> Grown:
+        """Shrinks the values, and gives the nodes the weight of their rows in place of their curvature."""
+        forest, weight = grown.forest, grown.count.astype(np.float64)
+        if self.weight is not None:
+            weight = subtree_sums(forest, np.bincount(leaves[rows], self.weight[rows], forest.n_nodes))
+        value = forest.value
+        if isinstance(self.scores.loss, AbsoluteLoss):
+            medians = self._leaf_medians(rows, leaves[rows], forest.n_nodes)
+            value = np.where(forest.is_leaf, medians, subtree_sums(forest, medians * weight) / weight)[:, None]
+        value, outputs = value * self.estimator.learning_rate, np.array([output], np.int32)
+        return replace(grown, forest=replace(forest, value=value, weight=weight, output=outputs))
+
+    def _leaf_medians(self, rows: np.ndarray, leaves: np.ndarray, n_nodes: int) -> np.ndarray:
+        """The median residual of each leaf, and 0 for the other nodes."""
+        sizes, medians = np.bincount(leaves, minlength=n_nodes), np.zeros(n_nodes)
+        rows = rows[leaves.astype(np.min_scalar_type(n_nodes)).argsort(kind="stable")]
+        residuals = (self.scores.y - self.scores.values[0])[rows]
+        weight = None if self.weight is None else self.weight[rows]
+        medians[sizes > 0] = run_medians(residuals, weight, Runs(sizes[sizes > 0]))
+        return medians
