@@ -19,8 +19,8 @@ def load(source: Any, *, feature_names: Sequence[str] | None = None, categories:
     ``feature_names`` renames the inputs. ``categories`` maps an input's name or position to the names of its
     categories, for a source that kept only their codes (list them in the order of those) or their hashes.
     """
-    if isinstance(feature_names, str):
-        raise TypeError("feature_names must be a list of names, not one string")
+    if any(isinstance(names, str) for names in (feature_names, *(categories or {}).values())):
+        raise TypeError("feature_names and each entry of categories must be a list of names, not one string")
     names = [] if feature_names is None else list(feature_names)
     given = {names.index(key) if key in names else key: list(listed) for key, listed in (categories or {}).items()}
     model = read_file(source, given) if isinstance(source, str | os.PathLike) else convert(source, given)
@@ -30,7 +30,7 @@ def load(source: Any, *, feature_names: Sequence[str] | None = None, categories:
 
 def source_answers(source: Any, model: Model, rows: Rows) -> dict[Output, Any] | None:
     """What the source's own library says about ``rows``, in its own shapes. None if only treecompile can run it."""
-    if isinstance(source, str | os.PathLike | Model) or hasattr(source, "to_model"):
+    if isinstance(source, str | os.PathLike | Model) or hasattr(type(source), "to_model"):
         return None
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         importer = importer_of(source)

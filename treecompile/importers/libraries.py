@@ -51,7 +51,7 @@ def convert(source: Any, categories: Categories | None = None) -> Model:
         return source
     if isinstance(source, type):
         raise TypeError(f"expected a fitted model, not the class {source.__name__}")
-    if hasattr(source, "to_model"):
+    if hasattr(type(source), "to_model"):
         return source.to_model()
     return importer_of(source).convert(source, categories or {})
 
@@ -59,8 +59,9 @@ def convert(source: Any, categories: Categories | None = None) -> Model:
 def library_class(source: Any) -> type:
     """The library's own class of an object. A subclass passes for it, unless it changes how it predicts."""
     name, lineage = type(source).__name__, type(source).__mro__
-    known = next((kind for kind in lineage if _package(kind) in LIBRARIES and kind.__module__ != "sklearn.base"), None)
-    if known is None or known.__name__.startswith("_"):
+    known = next((kind for kind in lineage if _package(kind) in LIBRARIES), None)
+    # Every estimator has scikit-learn's base classes, whoever wrote it.
+    if known is None or known.__module__.startswith(("sklearn.base", "sklearn.utils")):
         titles = ", ".join(library.title for library in LIBRARIES.values())
         raise UnsupportedModelError(f"{name} is not supported: it is not from treecompile, {titles}")
     for owner in (source, *lineage[: lineage.index(known)]):

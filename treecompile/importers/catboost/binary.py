@@ -9,11 +9,9 @@ import numpy as np
 from ...model import Tree, UnsupportedModelError
 from ..building import require, require_known
 from .flatbuffer import Buffer, Table
-from .stored import Categorical, Combination, Counter, Counts, Numeric, Stored, linked_tree, symmetric_tree
+from .stored import KINDS, NO_KEY, Column, Combination, Counter, Counts, Numeric, Stored, linked_tree, symmetric_tree
 
-_KINDS = ("Borders", "Buckets", "BinarizedTargetMeanValue", "FloatTargetMeanValue", "Counter", "FeatureFreq")
 _SLOT = np.dtype([("key", "<u8"), ("row", "<u4")])
-_NO_KEY = 2**64 - 1
 _NAN_IS_ABOVE = 2
 
 _Trees = IntEnum(
@@ -41,7 +39,7 @@ def from_binary(content: bytes) -> Stored:
     return Stored(
         numeric={column.number(1, "i", -1): _numeric(column) for column in trees.tables(_Trees.NUMERIC)},
         categorical={
-            column.number(0, "i", -1): Categorical(column.number(1, "i", -1), column.text(2))
+            column.number(0, "i", -1): Column(column.number(1, "i", -1), column.text(2))
             for column in trees.tables(_Trees.CATEGORICAL)
         },
         one_hot=[
@@ -77,7 +75,7 @@ def _identity(base: Table) -> _Identity:
         tuple(parts.array(1, "<i4,<f4").tolist()),
         tuple(parts.array(2, "<i4,<i4").tolist()),
     )
-    return combination, _KINDS[base.number(1, "B")], base.number(2, "i")
+    return combination, KINDS[base.number(1, "B")], base.number(2, "i")
 
 
 def _all_counts(content: memoryview) -> Iterator[tuple[_Identity, Counts]]:
@@ -87,7 +85,7 @@ def _all_counts(content: memoryview) -> Iterator[tuple[_Identity, Counts]]:
         table = Buffer(block).root()
         identity = combination, kind, _ = _identity(table.table(0))
         slots, blob = table.array(1, "u1").view(_SLOT), table.array(2, "u1")
-        slots = slots[slots["key"] != _NO_KEY]
+        slots = slots[slots["key"] != NO_KEY]
         if kind.endswith("MeanValue"):
             rows = np.stack([blob.view("<f4")[0::2], blob.view("<i4")[1::2]], axis=1)
         else:
@@ -137,9 +135,8 @@ def _trees(trees: Table) -> Iterator[Tree]:
 
 def _links(steps: np.ndarray, leaf_of_node: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The nodes that are splits, and their children. A step of zero ends at the node's own leaf."""
-    is_split = steps.any(axis=1)
+    is_split = steps.sum(axis=1) > 0
     splits = np.flatnonzero(is_split)
     reached = splits[:, None] + steps[splits]
-    return splits, np.where(
-        is_split[reached] & (steps[splits] > 0), (is_split.cumsum() - 1)[reached], ~leaf_of_node[reached]
-    )
+    goes_on = is_split[reached] & (steps[splits] > 0)
+    return splits, np.where(goes_on, np.searchsorted(splits, reached), ~leaf_of_node[reached])

@@ -8,9 +8,7 @@ from ...model.features import Bucket, Cross, Fill, Lookup
 from ...model.floats import float32_cut
 from ..building import Features, require, require_known
 from .keys import Keys
-from .stored import Combination, Counter, Stored
-
-_KINDS = ("Borders", "Buckets", "BinarizedTargetMeanValue", "FloatTargetMeanValue", "Counter", "FeatureFreq")
+from .stored import KINDS, Combination, Counter, Stored
 
 
 class Counters:
@@ -68,7 +66,7 @@ class Counters:
 def _values(counter: Counter, counts: np.ndarray) -> np.ndarray:
     """The counter for each row of ``counts``, in float32 as CatBoost computes it."""
     kind, border = counter.counts.kind, counter.target_border
-    require_known([kind], _KINDS, "the CatBoost counter type")
+    require_known([kind], KINDS, "the CatBoost counter type")
     if kind == "Borders":
         count, total = counts[:, border + 1 :].sum(axis=1), counts.sum(axis=1)
     elif kind == "Buckets":

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ...model import Tree
+from ...model import Tree, UnsupportedModelError
 from ..building import require, require_known
-from .stored import Categorical, Combination, Counter, Counts, Numeric, Stored, linked_tree, symmetric_tree
+from .stored import NO_KEY, Column, Combination, Counter, Counts, Numeric, Stored, linked_tree, symmetric_tree
 
 _FIELDS = ("model_info", "features_info", "oblivious_trees", "trees", "ctr_data", "scale_and_bias")
 _FEATURE_FIELDS = ("float_features", "categorical_features", "ctrs", "cat_features_hash")
 _ELEMENTS = ("cat_feature_value", "float_feature", "cat_feature_exact_value")
-_NO_KEY = 2**64 - 1
+_SEVERAL_TARGETS = ("MultiRMSE", "MultiRMSEWithMissingValues", "MultiLogloss", "MultiCrossEntropy", "SurvivalAft")
 
 Json = dict[str, Any]
 
@@ -23,26 +23,36 @@ def from_document(document: Json) -> Stored:
     columns = info.get("categorical_features", ())
     tables = {ctr["identifier"]: ctr for ctr in info.get("ctrs", ())}
     tables = {name: _counts(ctr, document["ctr_data"][name]) for name, ctr in tables.items()}
-    trees = (
-        [*map(_symmetric, document["oblivious_trees"])]
-        if "trees" not in document
-        else [*map(_linked, document["trees"])]
-    )
+    if tables:
+        _require_distinct_tables(document["model_info"].get("params", {}))
+    trees = map(_linked, document["trees"]) if "trees" in document else map(_symmetric, document["oblivious_trees"])
     scale, bias = document.get("scale_and_bias", (1, []))
     return Stored(
         numeric={column["feature_index"]: _numeric(column) for column in info.get("float_features", ())},
         categorical={
-            column["feature_index"]: Categorical(column["flat_feature_index"], column.get("feature_id", ""))
+            column["feature_index"]: Column(column["flat_feature_index"], column.get("feature_id", ""))
             for column in columns
         },
         one_hot=[(column["feature_index"], value) for column in columns for value in column.get("values", ())],
         counters=[_counter(ctr, tables[ctr["identifier"]]) for ctr in info.get("ctrs", ())],
-        trees=trees,
+        trees=list(trees),
         scale=float(scale),
         bias=np.array(bias, np.float64, ndmin=1).tolist(),
         info=document["model_info"],
         names=[entry["value"] for entry in info.get("cat_features_hash", ())],
     )
+
+
+def _require_distinct_tables(params: Json) -> None:
+    """The JSON form names a table by its columns and its kind alone, so of several such it keeps only the last."""
+    options = params.get("cat_feature_params", {})
+    lists = [options.get("simple_ctrs", []), options.get("combinations_ctrs", [])]
+    kinds = [[ctr["ctr_type"] for ctr in listed] for listed in (*lists, *options.get("per_feature_ctrs", {}).values())]
+    if params.get("loss_function", {}).get("type") in _SEVERAL_TARGETS or any(len(set(k)) < len(k) for k in kinds):
+        raise UnsupportedModelError(
+            "CatBoost's JSON loses counters when a model has several targets, or several counters of one type. "
+            "Save it as .cbm"
+        )
 
 
 def _numeric(column: Json) -> Numeric:
@@ -63,15 +73,22 @@ def _counts(ctr: Json, table: Json) -> Counts:
     rows = np.array(table["hash_map"], object).reshape(-1, table["hash_stride"])
     keys = rows[:, 0].astype(np.uint64)
     # CatBoost writes an empty slot of its hash table too.
-    kept = keys != _NO_KEY
+    kept = keys != NO_KEY
     return Counts(
         combination, ctr["ctr_type"], keys[kept], rows[kept, 1:].astype(np.float64), table["counter_denominator"]
     )
 
 
 def _counter(ctr: Json, counts: Counts) -> Counter:
-    numbers = (ctr[name] for name in ("target_border_idx", "prior_numerator", "prior_denomerator", "shift", "scale"))
-    return Counter(counts, *numbers, borders=np.array(ctr["borders"], np.float32))  # type: ignore[misc]
+    return Counter(
+        counts,
+        target_border=int(ctr["target_border_idx"]),
+        prior_count=float(ctr["prior_numerator"]),
+        prior_total=float(ctr["prior_denomerator"]),
+        shift=float(ctr["shift"]),
+        scale=float(ctr["scale"]),
+        borders=np.array(ctr["borders"], np.float32),
+    )
 
 
 def _symmetric(tree: Json) -> Tree:

@@ -73,11 +73,9 @@ class Keys:
 
     def _note(self, columns: tuple[int, ...], rows: np.ndarray) -> None:
         rows = np.concatenate([self._seen.get(columns, rows[:0]), rows], dtype=np.int64)
-        self._seen[columns] = (
-            rows[np.unique(_hashed(rows, _factors(len(columns))), return_index=True)[1]]
-            if len(columns) > 1
-            else np.unique(rows)[:, None]
-        )
+        # One column's hashes must end up in order. For several, any order will do, and their keys sort faster.
+        distinct = rows[:, 0] if len(columns) == 1 else _hashed(rows, _factors(len(columns)))
+        self._seen[columns] = rows[np.unique(distinct, return_index=True)[1]]
 
 
 def _product(first: np.ndarray, second: np.ndarray) -> np.ndarray:

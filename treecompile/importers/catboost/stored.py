@@ -8,21 +8,24 @@ import numpy as np
 from ...model import NONE, Tree
 from ..building import require
 
+# The kinds of counter, in the order in which a .cbm file numbers them.
+KINDS = ("Borders", "Buckets", "BinarizedTargetMeanValue", "FloatTargetMeanValue", "Counter", "FeatureFreq")
+# The key of an empty slot in a table of counts.
+NO_KEY = 2**64 - 1
+
 
 @dataclass(frozen=True)
-class Numeric:
-    """A numeric column. ``position`` counts all columns, and the other records number it among its own kind."""
+class Column:
+    """``position`` counts all columns. The other records number the numeric and the categorical ones apart."""
 
     position: int
     name: str
+
+
+@dataclass(frozen=True)
+class Numeric(Column):
     borders: np.ndarray
     nan_is_above: bool
-
-
-@dataclass(frozen=True)
-class Categorical:
-    position: int
-    name: str
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Stored:
     """The trees' ``feature`` numbers a test: first each numeric border, then `one_hot`, then each counter's borders."""
 
     numeric: dict[int, Numeric]
-    categorical: dict[int, Categorical]
+    categorical: dict[int, Column]
     # Pairs of a categorical column and a hash.
     one_hot: list[tuple[int, int]]
     counters: list[Counter]

@@ -44,8 +44,8 @@ def ask(source: Any, X: Any) -> dict[Output, Any]:
 
 
 def _booster(source: Any) -> Any:
-    if hasattr(source, "fit"):
+    if hasattr(type(source), "fit"):
         return source.booster_
-    if not hasattr(type(source), "model_to_string") or hasattr(source, "boosters"):
+    if not hasattr(type(source), "num_trees"):
         raise UnsupportedModelError(f"LightGBM's {type(source).__name__} is not supported: pass one Booster")
     return source

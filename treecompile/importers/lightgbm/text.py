@@ -72,7 +72,7 @@ def _schema(header: Fields, lists: Any, categories: Categories) -> Schema:
 
 
 def _numbers(fields: Fields, name: str, count: int, dtype: type = np.float64) -> np.ndarray:
-    values = np.array(fields[name].split(), dtype)
+    values: np.ndarray = np.array(fields[name].split(), dtype)
     require(len(values) == count, f"a tree's {name} has the wrong length")
     return values
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ...model import Model, Output, Rows, UnsupportedModelError
 from ..naming import Categories
 
@@ -32,7 +34,6 @@ def feed(source: Any, rows: Rows) -> Any:
 
 
 def ask(source: Any, X: Any) -> dict[Output, Any]:
-    import numpy as np
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -81,7 +81,7 @@ def ask(source: Any, X: Any) -> dict[Output, Any]:
         inner, X = source[-1], source[:-1].transform(X) if len(source) > 1 else X
     if inner is source:
         return found
-    return (ask if hasattr(inner, "to_model") else importer_of(inner).ask)(inner, X) | found
+    return (ask if hasattr(type(inner), "to_model") else importer_of(inner).ask)(inner, X) | found
 
 
 def _parts(source: Any) -> Iterator[Any]:

@@ -65,7 +65,7 @@ class Precision:
         return cls(double=np.result_type(dtype, np.float32) != np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     # The column's value as a number.
     build: Build
@@ -75,6 +75,8 @@ class Column:
     # Its input, as long as it holds that input's own cells but for the `swaps`, where None stands for a missing one.
     origin: Demands | None = None
     swaps: tuple[tuple[Category | None, Category], ...] = ()
+    # All the values that it can have, if an encoder made it.
+    levels: np.ndarray | None = None
 
     def read(self, *, as_number: bool = False, allows_missing: bool = True) -> "Column":
         if self.origin is not None:
@@ -141,6 +143,8 @@ class Wiring:
         one for a missing value.
         """
         origin = column.read().origin
+        if origin is None and hashed and column.levels is not None:
+            return self._table_of_levels(column, np.unique(column.levels).tolist(), categories)
         if origin is None and (hashed or any(isinstance(category, str) for category in categories)):
             raise UnsupportedModelError("a step takes category names from a column that an earlier step has computed")
         if origin is not None:
@@ -164,6 +168,12 @@ class Wiring:
     def is_input(self, column: Column, categories: Sequence[Category]) -> bool:
         """Whether a column is an input with exactly these categories, so that its codes need no table."""
         return column.origin is not None and not column.swaps and self._input(column.origin).categories == categories
+
+    def _table_of_levels(self, column: Column, levels: list[float], hashes: Sequence[Category]) -> Callable[[Any], int]:
+        """A `table` by the hashes of an encoder's numbers."""
+        entry, table = {hashed: index for index, hashed in enumerate(hashes)}, self.table(column, levels)
+        entries = [*(entry.get(_hashed(level), len(hashes)) for level in levels), len(hashes), len(hashes) + 1]
+        return lambda values: table(values[entries])
 
     def _entries(self, given: Input, column: Column, categories: Sequence[Category], hashed: bool) -> np.ndarray:
         """For each of an input's codes, and last for a missing value, the entry of a `table`."""

@@ -50,9 +50,10 @@ def numbered(encoder: Any, block: Block, wiring: Wiring) -> Block:
     width = len(encoder.classes_) if getattr(encoder, "target_type_", None) == "multiclass" else 1
     columns = []
     for column, table, numbers in _tabulated(encoder, block, wiring, [width] * len(block.columns)):
+        precision = Precision.of(numbers.dtype)
         for values in numbers.T.astype(np.float64):
             missing_with = column.missing_with if np.isnan(values[-1]) else ()
-            columns.append(Column(cache(partial(table, values)), Precision.of(numbers.dtype), missing_with))
+            columns.append(Column(cache(partial(table, values)), precision, missing_with, levels=values))
     return Block(columns)
 
 
@@ -68,7 +69,10 @@ def _tabulated(
     for column, stored, stop, width in zip(block.columns, encoder.categories_, stops, widths, strict=True):
         known = vocabulary(stored)
         if column.swapped(None) is not None and any(category is None for category in stored):
-            raise UnsupportedModelError("a SimpleImputer that fills NaN but not None is not supported")
+            raise UnsupportedModelError(
+                "a SimpleImputer that fills NaN but leaves None is not supported, as both are missing values here. "
+                "Give it missing_values=None, or the data NaN"
+            )
         column.read(allows_missing=not strict or len(known) < len(stored))
         if strict and column.origin is not None:
             column.origin.allows_unseen = False

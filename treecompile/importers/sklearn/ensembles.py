@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble._iforest import _average_path_length
 
 from ...model import Decision, Model, Scoring, UnsupportedModelError
 from ...model.floats import last_true
@@ -62,14 +64,13 @@ def convert_bagging(source: Any) -> Model:
             value[:, estimator.classes_] = estimator.tree_.value[:, 0]
         trees.append(tree_of(estimator, value, columns=columns))
     forest, mean = forest_of(trees), (Arithmetic("/", (float(source.n_estimators),)),)
-    decision = Decision((source.classes_,)) if classifies else None
-    scoring = Scoring((0.0,) * forest.width, raw=mean, prediction=mean, proba=decision and mean, decision=decision)
+    scoring = Scoring((0.0,) * forest.width, raw=mean, prediction=mean)
+    if classifies:
+        scoring = replace(scoring, proba=mean, decision=Decision((source.classes_,)))
     return Model(schema_of(source, allows_missing=accepts_missing(source.estimators_[0])), forest, scoring)
 
 
 def convert_isolation(source: Any) -> Model:
-    from sklearn.ensemble._iforest import _average_path_length
-
     # With as many columns as there are, a tree gets them in their own order, whatever was drawn for it.
     sampled = source._max_features != source.n_features_in_
     lengths = zip(source._decision_path_lengths, source._average_path_length_per_tree, strict=True)

@@ -99,8 +99,9 @@ def _filled(column: Column, sentinel: Category | None, value: Category, wiring: 
         equal = float(round32(float(sentinel)) if single else sentinel)
         return wiring.features.add(Band(column.build(), equal, equal, number))
 
+    swaps = (*column.swaps, (sentinel, value))
     build_once = cache(partial(wiring.by_precision, column.precision, build))
-    return replace(column, build=build_once, missing_with=(), swaps=(*column.swaps, (sentinel, value)))
+    return replace(column, build=build_once, missing_with=(), swaps=swaps, levels=None)
 
 
 def _indicator(column: Column, sentinel: Category | None, wiring: Wiring) -> Column:

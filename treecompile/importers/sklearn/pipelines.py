@@ -21,13 +21,17 @@ from .columns import Block, Column, Wiring
 from .grafting import Graft
 from .trees import accepts_missing, schema_of
 
+# The steps that hand on a sparse matrix with the entries that it came with.
+_KEEP_SPARSE = ("StandardScaler", "RobustScaler", "MaxAbsScaler", "SelectorMixin")
+
 
 def convert_pipeline(source: Any, categories: Categories) -> Model:
     *steps, last = [step for _, step in source.steps if not _passes(step)]
     model = convert(last, _renamed(categories, source) if steps else categories)
     if not steps:
         return model
-    wiring = Wiring(schema_of(steps[0]))
+    keeps_gaps = model.schema.absent_is_missing and all(_step_name(step) in _KEEP_SPARSE for step in steps)
+    wiring = Wiring(replace(schema_of(steps[0]), absent_is_missing=keeps_gaps))
     block = _chained(steps, wiring.inputs(), wiring)
     columns = [_as_seen_by(last, model, column, wiring) for column in block.columns] if block.sparse else block.columns
     forest = Graft(model, columns, wiring).forest()
@@ -37,8 +41,8 @@ def convert_pipeline(source: Any, categories: Categories) -> Model:
 
 def _renamed(categories: Categories, source: Any) -> Categories:
     """The user's categories by the names that the last step has for columns that are passed through."""
-    names = getattr(source, "feature_names_in_", ())
-    named = {names[key] if key in range(len(names)) else key: listed for key, listed in categories.items()}
+    names: dict[str | int, str] = dict(enumerate(getattr(source, "feature_names_in_", ())))
+    named = {names.get(key, key): listed for key, listed in categories.items()}
     return {
         column: named[own]
         for column in getattr(source[-1], "feature_names_in_", ())
