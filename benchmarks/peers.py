@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 
 from .common import CACHE
 
@@ -41,7 +42,7 @@ def onedal(model: Any, X: np.ndarray) -> Predict:
 
     daal4py.daalinit(1)
     converted = daal4py.mb.convert_model(_treelite(model) if library_of(model) == "sklearn" else model)
-    return converted.predict_proba if hasattr(model, "predict_proba") else converted.predict
+    return getattr(converted, "predict_proba", converted.predict)
 
 
 def onnx_runtime(model: Any, X: np.ndarray) -> Predict:
@@ -60,7 +61,7 @@ def onnx_runtime(model: Any, X: np.ndarray) -> Predict:
             model.save_model(str(CACHE / "catboost.onnx"), format="onnx")
             graph = (CACHE / "catboost.onnx").read_bytes()
         case _:
-            graph = skl2onnx.to_onnx(model, X[:1]).SerializeToString()
+            graph = skl2onnx.to_onnx(model, X[:1], options={"zipmap": False} if is_classifier(model) else None).SerializeToString()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(graph, options)

@@ -1,7 +1,6 @@
 """Helpers that tests of every part share."""
 
 import importlib.util
-import os
 import shutil
 from pathlib import Path
 
@@ -11,9 +10,9 @@ ROOT = Path(__file__).parent.parent
 
 
 def require(available, what):
-    """Skips a test that needs something beyond pip's `test` extra. CI installs all of those, so there it fails."""
+    """For a `system` test, which runs only when asked for, and so must not skip."""
     if not available:
-        (pytest.fail if os.environ.get("TREECOMPILE_TEST_ALL") else pytest.skip)(f"needs {what}")
+        pytest.fail(f"needs {what}")
 
 
 def require_program(name):

@@ -27,7 +27,7 @@ _HOMES = {
     ],
     "spark": ["add_predictions"],
     "budget": ["fit_to_budget", "measure_size"],
-    "train": _ESTIMATORS,
+    "train": [*_ESTIMATORS, "best_splits", "entropy", "gain_ratio", "gini", "information_gain", "variance_reduction"],
     "train.classic": _CLASSIC,
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}

@@ -1,4 +1,5 @@
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -41,6 +42,13 @@ def test_the_reference_equals_a_plain_walk():
                 totals[output : output + len(value)] += value.astype(totals.dtype)
                 assert leaves[row, tree] == leaf, seed
             np.testing.assert_array_equal(raw[row], totals, err_msg=f"seed {seed}")
+
+
+def test_a_model_that_has_predicted_can_be_pickled():
+    model = random_model(2)
+    rows = random_rows(model, 2)
+    expected = model.predict(rows)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(rows), expected)
 
 
 def test_depth_needs_no_recursion():

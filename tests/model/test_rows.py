@@ -85,3 +85,10 @@ def test_a_large_table_is_read_in_parts_that_keep_their_row_numbers(monkeypatch)
     assert model.predict(pd.DataFrame({"x": np.arange(14)})).tolist() == [1] * 11 + [2] * 3
     with pytest.raises(ValueError, match="row 13"):
         model.predict(pd.DataFrame({"x": [*range(13), np.nan]}))
+
+
+def test_a_category_type_is_refused_where_the_source_would_read_its_codes():
+    schema = Schema((Input("a"),), codes_in_arrays=True)
+    assert read_rows(schema, pd.DataFrame({"a": [1, 0]}, dtype="category")).column(0).tolist() == [1, 0]
+    with pytest.raises(ValueError, match="'a' has a category type"):
+        read_rows(schema, pd.DataFrame({"a": [20, 10]}, dtype="category"))

@@ -1,7 +1,7 @@
 """Trees as parallel arrays of binary nodes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -129,6 +129,10 @@ class Forest:
             **arrays,
         )
         return forest.tidied()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Leaves out what is cached.
+        return Forest, tuple(getattr(self, field.name) for field in fields(self))
 
     @property
     def n_trees(self) -> int:

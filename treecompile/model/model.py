@@ -1,7 +1,7 @@
 """The tree IR that every source becomes and every target starts from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,10 @@ class Model(Predicts):
     def __repr__(self) -> str:
         counts = f"inputs={self.n_inputs:,}, trees={self.forest.n_trees:,}, nodes={self.forest.n_nodes:,}"
         return f"<Model of {self.origin or 'unknown origin'}: {counts}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Leaves out what is cached.
+        return Model, tuple(getattr(self, field.name) for field in fields(self))
 
     @property
     def inputs(self) -> tuple[Input, ...]:

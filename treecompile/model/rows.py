@@ -156,6 +156,11 @@ def read_rows(schema: Schema, X: Any) -> Rows:
     sources, dtypes = [], []
     for column, position in zip(schema.inputs, positions, strict=True):
         cells = np.broadcast_to(0.0, table.n_rows) if column.ignored else table.column(position)
+        if schema.codes_in_arrays and column.categories is None and _has_other_codes(cells):
+            raise ValueError(
+                f"column {column.name!r} has a category type, but the model knows no categories there: "
+                "pass plain numbers or codes, or give load the categories"
+            )
         coded = holds_codes and isinstance(cells, np.ndarray)
         sources.append(_from_codes(column, np.asarray(cells)) if coded else _encode(column, cells))
         dtypes.append(np.dtype(object) if isinstance(cells, Labels) else cells.dtype)
@@ -210,6 +215,11 @@ def _underscored(name: str) -> str:
 
 def _listed(names: list[str]) -> str:
     return ", ".join(map(repr, names[:12])) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+
+
+def _has_other_codes(cells: Column) -> bool:
+    """Whether the source would read the column's codes where its values differ from them."""
+    return isinstance(cells, Labels) and cells.declared and cells.names != list(range(len(cells.names)))
 
 
 def _encode(column: Input, cells: Column) -> _Source:
