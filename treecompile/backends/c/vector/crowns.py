@@ -10,7 +10,7 @@ import numpy as np
 
 from ....model import NONE, Forest
 from ....model.forest import Ints
-from .tables import LANES, Tables, offsets_in_runs, starts
+from .tables import Tables, offsets_in_runs, starts
 
 _MAX_DEPTH = 8
 MAX_SPLITS = 2**_MAX_DEPTH - 1
@@ -91,8 +91,7 @@ def add_leaves(tables: Tables, forest: Forest, crowns: Crowns, dtype: type) -> I
     number[leaves] = np.arange(len(leaves))
     tables.add("leaf_value", dtype, forest.value[leaves])
     tables.add("leaf_id", np.int32, forest.id[leaves])
-    # Whole vectors of trees are read from this table.
-    tables.add("first_exit", np.int32, np.pad(starts(crowns.n_splits + 1), (0, -forest.n_trees % LANES)))
+    tables.add("first_exit", np.int32, starts(crowns.n_splits + 1))
     tables.add("first_total", np.int32, forest.output)
     tables.define(N_TREES=forest.n_trees, WIDTH=forest.width, DEEP=crowns.deep)
     return number

@@ -6,7 +6,10 @@ from ....model import NONE, Forest, Missing
 from .columns import Columns
 from .crowns import Crowns
 from .ladders import MAX_RUNGS, Ladders
-from .tables import LANES, Tables, starts
+from .tables import Tables, starts
+
+# The trees that take their steps together.
+LANES = 128
 
 _MAX_LADDERS = 256
 _MAX_OVERRIDE_BYTES = 2**24

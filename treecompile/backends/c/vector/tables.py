@@ -9,8 +9,6 @@ from ....model.forest import Ints
 
 # The most rows that the kernels take at a time.
 BLOCK_ROWS = 512
-# The trees that take their steps together for a few rows.
-LANES = 128
 
 
 @dataclass
