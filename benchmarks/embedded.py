@@ -17,7 +17,6 @@ import treecompile as tc
 from treecompile.backends.c.devices import DEVICES
 from treecompile.backends.c.emulator import EmulatedEngine
 from treecompile.backends.c.program import Program
-from treecompile.backends.c.size import measure_size
 
 from .common import cached, markdown_table
 from .embedded_peers import peer_sources
@@ -90,7 +89,7 @@ def main() -> None:
                 layouts = ["table", "ifelse"] if dtype == "float32" else ["table"]
                 for layout in layouts:
                     check(estimator, X, device=device, layout=layout)
-                table, *rest = measure_size(tc.load(estimator), device=device, X=X, input_dtype=dtype, layouts=layouts)
+                table, *rest = tc.measure_size(estimator, device=device, X=X, input_dtype=dtype, layouts=layouts)
                 peer = min(peers(case, device, dtype), key=lambda peer: peer.flash)
                 stack = f"{table.stack}{'' if table.stack < MOST_STACK else ' (MISSES)'}"
                 flash = against(table.flash, peer, peer.flash, flash_target)
@@ -105,7 +104,7 @@ def main() -> None:
 
     estimator, X = fitted("digits, forest of 10", "float32")
     check(estimator, X, device="avr")
-    (size,) = measure_size(tc.load(estimator), device="avr", X=X, layouts=["table"])
+    (size,) = tc.measure_size(estimator, device="avr", X=X, layouts=["table"])
     print(
         f"\nDigits forest on an ATmega328P: {size.flash:,} B of flash, {size.stack} B of stack, {size.mean:,.0f} cycles"
     )

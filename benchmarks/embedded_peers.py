@@ -18,9 +18,14 @@ def peer_sources(estimator: Any, api: Interface) -> Iterator[tuple[str, dict[str
     opening = f'#include "model.h"\n{result} model_predict(const {c_type(api.input_dtype)} *row)'
     for convert in (_emlearn, _micromlgen, _m2cgen):
         # Each peer has its own error for a model that it does not support.
-        with suppress(ValueError, TypeError, NotImplementedError), warnings.catch_warnings(action="ignore"):
+        # Importing emlearn changes NumPy's handling of errors, which `errstate` undoes.
+        with (
+            suppress(ValueError, TypeError, NotImplementedError),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(),
+        ):
             for name, file, code, body in convert(estimator, api):
-                files = {"model.h": api.header(), file: f"{code}\n{opening}\n{{\n{body}\n}}\n"}
+                files = {"model.h": api.header(), file: f"#include <stdint.h>\n{code}\n{opening}\n{{\n{body}\n}}\n"}
                 yield name, files | (_emlearn_headers() if convert is _emlearn else {})
 
 

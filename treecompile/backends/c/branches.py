@@ -1,5 +1,6 @@
 """The if-else layout: each tree as flat lines for a template."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -25,18 +26,39 @@ class Test(NamedTuple):
     missing: str
     # Whether the branch that comes first is the left one.
     left_first: bool
+    # Whether a missing value can get to the node.
+    can_miss: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Branches:
     row: Row
     forest: Forest
+    # Inputs that are known not to be missing, beside those for which the model refuses a row.
+    screened: Sequence[int] = ()
+
+    @cached_property
+    def _can_miss(self) -> np.ndarray:
+        forest, inputs = self.forest, self.row.api.model.inputs
+        present = [*self.screened, *(index for index, column in enumerate(inputs) if not column.allows_missing)]
+        can_miss = ~forest.is_leaf & ~np.isin(forest.feature, present) & self.row.can_miss
+        # A missing value does not get past a nearby ancestor that tests the same feature and sends it the other way.
+        nodes = below = np.flatnonzero(can_miss)
+        for _ in range(_NESTING):
+            has_parent = forest.parent[below] != NONE
+            nodes, below = nodes[has_parent], below[has_parent]
+            above = forest.parent[below]
+            elsewhere = (forest.missing[above] == Missing.LEFT) != (forest.left[above] == below)
+            diverted = elsewhere | (forest.missing[above] == Missing.BOTH)
+            can_miss[nodes[diverted & (forest.feature[above] == forest.feature[nodes])]] = False
+            below = above
+        return can_miss
 
     @cached_property
     def _left_first(self) -> np.ndarray:
         # NaN fails every comparison, so a plain one serves if the side for missing values comes second.
         forest = self.forest
-        plain = (forest.missing != Missing.LEFT) | (forest.set != NONE) | (not self.row.can_miss)
+        plain = (forest.missing != Missing.LEFT) | (forest.set != NONE) | ~self._can_miss
         return limit_nesting(forest, plain, _NESTING)
 
     @cached_property
@@ -50,10 +72,10 @@ class Branches:
         sides = [side.name for side in sorted(Missing)]
         # Zero is compared through its bits in some layouts, so it must have one sign.
         cuts = self.row.stored_as(forest.cut) if self.row.whole and self.row.dtype.kind != "f" else forest.cut + 0.0
-        arrays = (forest.feature, cuts, forest.set, forest.missing, self._left_first)
+        arrays = (forest.feature, cuts, forest.set, forest.missing, self._left_first, self._can_miss)
         return [
-            Test(feature, cut, number, members[number], sides[missing], left_first)
-            for feature, cut, number, missing, left_first in zip(*(array.tolist() for array in arrays), strict=True)
+            Test(feature, cut, number, members[number], sides[missing], *flags)
+            for feature, cut, number, missing, *flags in zip(*(array.tolist() for array in arrays), strict=True)
         ]
 
     @property

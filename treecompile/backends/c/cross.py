@@ -30,10 +30,10 @@ class Objects:
 
     def __init__(self, device: Device, files: Mapping[str, str]) -> None:
         self.device = device
-        self._compiler = [find_tool(f"{device.prefix}gcc", device.compiler_packages), *device.flags, *_FLAGS]
+        self._compiler = [find_compiler(device), *device.flags, *_FLAGS]
         sources = [name for name in files if not name.endswith(".h")]
         with workspace({name: text.encode() for name, text in files.items()}) as folder:
-            run_tool([*self._compiler, "-fstack-usage", "-c", *sources], folder)
+            run_tool([*self._compiler, "-I.", "-fstack-usage", "-c", *sources], folder)
             self._files = {path.name: path.read_bytes() for path in folder.glob("*.[ho]")}
             reports = [line for path in folder.glob("*.su") for line in path.read_text().splitlines()]
         self.frames = sorted((int(line.split("\t")[1]) for line in reports), reverse=True)
@@ -58,6 +58,10 @@ class Objects:
             sizes = run_tool([f"{self.device.prefix}size", "elf"], folder).splitlines()[1]
             text, data, bss = map(int, sizes.split()[:3])
             return Image((folder / "elf").read_bytes(), text + data, data + bss)
+
+
+def find_compiler(device: Device) -> str:
+    return find_tool(f"{device.prefix}gcc", device.compiler_packages)
 
 
 def find_tool(program: str, packages: str) -> str:

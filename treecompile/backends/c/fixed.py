@@ -204,10 +204,10 @@ class Fixed:
             kept[:, 0] |= ~kept.any(axis=1)
             runs, columns = np.nonzero(kept)
             values = self._leaves[first[runs], columns]
-            tables.append(Table.pooled("first_terms", starts(kept.sum(axis=1))[inverse]))
-            tables.append(Table.of("term_totals", 2 * columns + np.append(runs[1:] == runs[:-1], False)))
+            tables.append(Table.of("first_terms", starts(kept.sum(axis=1))[inverse]).pooled(packs=True))
+            tables.append(Table.of("term_totals", 2 * columns + np.append(runs[1:] == runs[:-1], False)).packed())
         stored = self.words if self.settles else self.units
-        tables.append(Table.pooled("terms", stored(values), np.int32 if self.settles else None))
+        tables.append(Table.of("terms", stored(values), np.int32 if self.settles else None).pooled(packs=True))
         if any(start):
             tables.append(Table.of("start_terms", stored(start), np.int32 if self.settles else None))
         return {table.name: table for table in tables}

@@ -31,6 +31,9 @@ Method = Literal["answers", "fixed", "floating"]
 INPUT_TYPES = ("float64", "float32", "int8", "uint8", "int16", "uint16", "int32")
 # Beyond these, branches take a compiler more than a few seconds.
 _MOST_NODES, _MOST_NODES_IN_A_TREE = 40_000, 10_000
+# Checking an input takes three instructions, and checking at a split less than one on average.
+_TESTS_A_CHECK = 5
+_AVR_TABLE_BYTES = 64_000
 
 
 def input_type(dtype: DTypeLike, device: str | None) -> np.dtype:
@@ -69,9 +72,21 @@ class Program:
             small = model.forest.n_nodes <= most and model.forest.sizes.max() <= _MOST_NODES_IN_A_TREE
             layout = "ifelse" if small else "table"
         program = cls(fold_decision(model) if chip else model, name, layout, chip, dtype)
-        if device == "avr" and program.floats_for:
-            raise UnsupportedModelError(f"avr has no 64-bit double, which this model needs for {program.floats_for}")
+        if device == "avr":
+            program.require_fits_avr()
         return program
+
+    def require_fits_avr(self) -> None:
+        if self.floats_for:
+            raise UnsupportedModelError(f"avr has no 64-bit double, which this model needs for {self.floats_for}")
+        tables = [self.numbering.ids, *self.answers.values()]
+        tables += self.splits.tables.values() if self.walks else ()
+        tables += self.fixed.tables.values() if "fixed" in self.methods.values() else ()
+        sizes = [table.n_bytes for table in tables]
+        if max(sizes) >= 2**15 or sum(sizes) > _AVR_TABLE_BYTES:
+            raise UnsupportedModelError(
+                f"the model's tables take {sum(sizes):,} bytes, but avr addresses 64 KB, and 32 KB in one table"
+            )
 
     def files(self) -> dict[str, str]:
         source = TEMPLATES.render("source.c.j2", program=self, api=self.api, row=self.row)
@@ -144,7 +159,7 @@ class Program:
         for output in (output for output, method in self.methods.items() if method == "answers"):
             if output != "prediction" or not self.answering_tree:
                 results = self._leaf_results(output).astype(self.api.functions[output].dtype)
-                table = Table.pooled(f"leaf_{output}", results[:, 0] if results.shape[1] == 1 else results)
+                table = Table.of(f"leaf_{output}", results[:, 0] if results.shape[1] == 1 else results).pooled()
                 tables[output] = shared.setdefault((results.dtype, results.shape, results.tobytes()), table)
         return tables
 
@@ -176,7 +191,18 @@ class Program:
 
     @cached_property
     def branches(self) -> Branches:
-        return Branches(self.row, self.model.forest)
+        return Branches(self.row, self.model.forest, self.screened)
+
+    @cached_property
+    def screened(self) -> list[int]:
+        """The inputs to check for NaN ahead of the branches, where that is quicker than a check at each split."""
+        forest, row = self.model.forest, self.row
+        if self.layout != "ifelse" or not self.walks or not row.by_bits:
+            return []
+        inputs = [number for number in row.stored if self.model.inputs[number].allows_missing]
+        tests_a_row = forest.n_trees * forest.depth[forest.is_leaf].mean()
+        stops_early = 2 if self.fixed.majority else 1
+        return inputs if tests_a_row > _TESTS_A_CHECK * stops_early * len(inputs) else []
 
     @cached_property
     def sets(self) -> dict[str, Table]:
@@ -191,7 +217,7 @@ class Program:
     @cached_property
     def leaf_values(self) -> Table:
         values = self.model.forest.value[self.numbering.leaves].astype(self.model.scoring.dtype)
-        return Table.pooled("leaf_values", values[:, 0] if values.shape[1] == 1 else values)
+        return Table.of("leaf_values", values).pooled()
 
     @cached_property
     def leaf_formulas(self) -> Table:

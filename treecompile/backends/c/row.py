@@ -70,6 +70,11 @@ class Row:
         return self.api.input_dtype if self.direct else np.dtype(np.int32 if self.whole else np.float64)
 
     @property
+    def by_bits(self) -> bool:
+        """Whether the array holds floats that are compared through their bits."""
+        return self.whole and self.dtype.kind == "f"
+
+    @property
     def can_miss(self) -> bool:
         """Whether the array can hold a missing value."""
         return self.api.input_dtype.kind == "f" or any(number >= self.api.model.n_inputs for number in self.stored)

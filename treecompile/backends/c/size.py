@@ -1,13 +1,11 @@
 """What a model's predict function costs on a chip, measured by building and running it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from ...model import Model, UnsupportedModelError, read_rows
+from ...model import UnsupportedModelError, read_rows
 from .cross import Objects
 from .emulator import EmulatedEngine
 from .host import typed_matrix
@@ -34,25 +32,13 @@ class Size:
     tie: int | None = None
 
 
-def measure_size(
-    model: Model,
-    *,
-    device: str,
-    X: Any = None,
-    input_dtype: DTypeLike = None,
-    layouts: Iterable[str] = ("ifelse", "table"),
-) -> list[Size]:
-    """Runs up to 2,000 rows of ``X``, or else rows made from the model's own cuts."""
-    return [_measure(Program.of(model, "model", layout, device, input_dtype), X) for layout in layouts]
-
-
-def flash_size(program: Program) -> int:
+def flash(program: Program) -> int:
     """Needs the cross-compiler alone."""
     assert program.device is not None
     return Objects(program.device, program.files()).alone(program.api.functions["prediction"].name).flash
 
 
-def _measure(program: Program, X: Any) -> Size:
+def measure(program: Program, X: Any = None) -> Size:
     device, matrix = program.device, _rows(program, X)
     assert device is not None
     engine = EmulatedEngine(device, program.api, program.files())

@@ -93,7 +93,7 @@ class Splits:
             Table.of("first_splits", self.numbering.first_splits),
             Table.of("left_sizes", self.numbering.splits_under[forest.left[nodes]]),
             Table.of("tests", row.place[forest.feature[nodes]] << self.place_shift | is_set << self.side_bits | sides),
-            Table.pooled("cuts", cuts),
+            Table.of("cuts", cuts).pooled(),
         ]
         if forest.has_forks and forest.left_share is not None:
             tables.append(Table.of("left_shares", forest.left_share[nodes]))

@@ -1,0 +1,238 @@
+"""What a model costs on a chip, and the best model that fits in a given amount of flash."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import api
+from .backends.c import size
+from .backends.c.cross import find_compiler
+from .backends.c.devices import find_device
+from .backends.c.host import typed_matrix
+from .backends.c.program import Program, input_type
+from .backends.code import Code
+from .importers import load
+from .model import Model, Rows, UnsupportedModelError, read_rows
+from .model.tables import Labels, Table, read_table
+
+_HELD_OUT = 0.25
+_MOST_FITS_A_FAMILY = 7
+# A model this small may take less flash as branches than as tables.
+_FEW_NODES = 32
+
+
+def measure_size(
+    source: Any,
+    *,
+    device: str,
+    X: Any = None,
+    input_dtype: DTypeLike = None,
+    layouts: Iterable[str] = ("ifelse", "table"),
+) -> list[size.Size]:
+    """Builds each layout's predict function for a device, and runs it there on up to 2,000 rows of ``X``.
+
+    Without ``X``, the rows are made from the model's own cuts.
+    """
+    model = load(source)
+    return [size.measure(Program.of(model, "model", layout, device, input_dtype), X) for layout in layouts]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A fitted model, the flash that its predict function takes in ``layout``, and its score on held-out rows."""
+
+    estimator: Any = field(repr=False)
+    model: Model = field(repr=False)
+    family: str
+    description: str
+    layout: str
+    flash: int
+    score: float
+
+
+@dataclass(frozen=True, repr=False)
+class Budget:
+    """All the models that `fit_to_budget` tried, of which some may be over the limit ``flash``."""
+
+    candidates: tuple[Candidate, ...]
+    device: str
+    input_dtype: np.dtype
+    flash: int
+    metric: str
+
+    @property
+    def best(self) -> Candidate:
+        """The smallest of those that fit and score highest."""
+        fitting = [candidate for candidate in self.candidates if candidate.flash <= self.flash]
+        return max(fitting, key=lambda candidate: (candidate.score, -candidate.flash))
+
+    def __repr__(self) -> str:
+        best = self.best
+        return (
+            f"{best.description}: {self.metric} {best.score:.4f} on held-out rows, in {best.flash:,} of {self.flash:,} "
+            f"bytes on {self.device} ({best.layout} layout, best of {len(self.candidates)} models)"
+        )
+
+    def to_model(self) -> Model:
+        return self.best.model
+
+    def export(self, *, name: str = "model", package: str | None = None) -> Code:
+        """The best model's C, just as it was measured."""
+        options = {"device": self.device, "layout": self.best.layout, "input_dtype": self.input_dtype}
+        return api.export(self.best.model, "c", name=name, contributions=False, package=package, **options)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws score against bytes, on ``ax`` if given, and returns the matplotlib figure."""
+        from .explain import canvas, colours
+
+        ax, best = canvas.axes(ax), self.best
+        for position, family in enumerate(dict.fromkeys(candidate.family for candidate in self.candidates)):
+            points = [(candidate.flash, candidate.score) for candidate in self.candidates if candidate.family == family]
+            ax.scatter(*zip(*points, strict=True), color=colours.class_colour(position), s=22, label=family)
+        ax.scatter(best.flash, best.score, s=150, facecolors="none", edgecolors=colours.INK, label=best.description)
+        ax.axvline(self.flash, color=colours.MUTED, linestyle="--", label=f"Limit: {self.flash:,} bytes")
+        ax.set(xscale="log", xlabel=f"Bytes of flash on {self.device}", ylabel=f"Held-out {self.metric}")
+        ax.legend(frameon=False, loc="lower right")
+        return canvas.finish(ax).figure
+
+
+class _Family(NamedTuple):
+    """Models that grow with one number, from ``least`` to ``most``."""
+
+    name: str
+    estimator: str
+    parameters: Callable[[int], dict[str, Any]]
+    description: str
+    least: int
+    most: int
+
+
+def _families() -> Iterator[_Family]:
+    yield _Family("Tree", "DecisionTree", lambda n: {"max_leaf_nodes": n}, "A tree of up to {} leaves", 2, 4096)
+    for leaves in (8, 32, 128):
+
+        def forest(n: int, leaves: int = leaves) -> dict[str, Any]:
+            return {"n_estimators": n, "max_leaf_nodes": leaves}
+
+        yield _Family("Forest", "RandomForest", forest, f"A forest of {{}} trees of up to {leaves} leaves", 3, 100)
+    for depth in (1, 2, 3, 5):
+
+        def boosting(n: int, depth: int = depth) -> dict[str, Any]:
+            # A few rounds must take long steps to get anywhere.
+            return {"n_estimators": n, "max_depth": depth, "learning_rate": min(0.6, 1.5 / math.sqrt(n * depth))}
+
+        yield _Family("Boosting", "GradientBoosting", boosting, f"{{}} rounds of boosting at depth {depth}", 2, 300)
+
+
+def fit_to_budget(
+    X: Any,
+    y: Any,
+    *,
+    device: str,
+    flash: int | str,
+    task: str | None = None,
+    input_dtype: DTypeLike = None,
+    random_state: int | None = 0,
+    progress: Callable[[Candidate], None] | None = None,
+) -> Budget:
+    """Searches trees, forests and boosted models for the best whose predict function fits in ``flash``.
+
+    ``flash`` is a number of bytes, or text such as "8KB". Each model learns from three quarters of the rows, is scored
+    on the rest, and is built for the device to measure it. ``task`` is "classification" or "regression"; by default
+    labels that are floats mean regression. ``progress`` is called with each candidate.
+    """
+    limit, dtype = _bytes(flash), input_type(input_dtype, device)
+    find_compiler(find_device(device))
+    search = _Search(read_table(X), np.asarray(y), task, device, dtype, random_state)
+    candidates: list[Candidate] = []
+    for family in _families():
+        for candidate in search.within(family, limit):
+            candidates.append(candidate)
+            if progress:
+                progress(candidate)
+        # The first family holds the smallest model of all.
+        if (smallest := min(candidate.flash for candidate in candidates)) > limit:
+            raise ValueError(
+                f"no model fits in {limit:,} bytes on {device}: the smallest, one split, needs {smallest:,}"
+            )
+    return Budget(tuple(candidates), device, dtype, limit, "accuracy" if search.classifies else "R²")
+
+
+class _Search:
+    def __init__(
+        self, table: Table, y: np.ndarray, task: str | None, device: str, dtype: np.dtype, seed: int | None
+    ) -> None:
+        if task not in (None, "classification", "regression"):
+            raise ValueError(f'task must be "classification" or "regression", not {task!r}')
+        if y.shape not in ((table.n_rows,), (table.n_rows, 1)) or len(y) < 8:
+            raise ValueError(f"y must hold one label for each of the {table.n_rows} rows of X, and at least 8")
+        self.classifies = task == "classification" if task else y.dtype.kind != "f"
+        self.table, self.y, self.device, self.dtype, self.seed = table, y.ravel(), device, dtype, seed
+        self.held_out = self._held_out()
+        self.training = _take(table, np.flatnonzero(~self.held_out))
+
+    def _held_out(self) -> np.ndarray:
+        """A random share of the rows, which is the same share of each class."""
+        order = np.random.default_rng(self.seed).permutation(len(self.y))
+        if self.classifies:
+            order = order[self.y[order].astype(str).argsort(kind="stable")]
+        held_out, step = np.zeros(len(order), bool), round(1 / _HELD_OUT)
+        held_out[order[step - 1 :: step]] = True
+        return held_out
+
+    def within(self, family: _Family, limit: int) -> Iterator[Candidate]:
+        """Closes in on the largest member that fits. Flash grows about in proportion to a member's number."""
+        flashes: dict[int, int] = {}
+        number, fitting, too_large = family.least, family.least - 1, family.most + 1
+        while fitting < number < too_large and len(flashes) < _MOST_FITS_A_FAMILY:
+            if (candidate := self._candidate(family, number)) is None or candidate.flash in flashes.values():
+                return
+            yield candidate
+            flashes[number] = candidate.flash
+            fitting, too_large = (number, too_large) if candidate.flash <= limit else (fitting, number)
+            (before, was), (_, now) = [(0, 0), *flashes.items()][-2:]
+            slope = max((now - was) / (number - before), 1)
+            number = min(number + math.floor((limit - now) / slope), 4 * number, too_large - 1)
+
+    def _candidate(self, family: _Family, number: int) -> Candidate | None:
+        """None for a model that is beyond the device altogether."""
+        from sklearn.metrics import accuracy_score, r2_score
+
+        from . import train
+
+        kind = getattr(train, family.estimator + ("Classifier" if self.classifies else "Regressor"))
+        estimator = kind(**family.parameters(number), random_state=self.seed)
+        model = estimator.fit(self.training, self.y[~self.held_out]).to_model()
+        rows = Rows.encoded(model.schema, typed_matrix(read_rows(model.schema, self.table), self.dtype)[self.held_out])
+        score = (accuracy_score if self.classifies else r2_score)(self.y[self.held_out], model.predict(rows))
+        layouts = ["table", "ifelse"] if model.forest.n_nodes < _FEW_NODES else ["table"]
+        try:
+            flash, layout = min(
+                (size.flash(Program.of(model, "model", each, self.device, self.dtype)), each) for each in layouts
+            )
+        except UnsupportedModelError:
+            return None
+        return Candidate(estimator, model, family.name, family.description.format(number), layout, flash, float(score))
+
+
+def _take(table: Table, rows: np.ndarray) -> Table:
+    def column(index: int) -> Any:
+        cells = table.column(index)
+        return replace(cells, codes=cells.codes[rows]) if isinstance(cells, Labels) else cells[rows]
+
+    return Table(len(rows), table.n_columns, column, table.names, None if table.matrix is None else table.matrix[rows])
+
+
+def _bytes(flash: int | str) -> int:
+    if isinstance(flash, Integral) and flash > 0:
+        return int(flash)
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([KM])I?)?B?", str(flash).strip().upper())
+    if match is None:
+        raise ValueError(f'flash must be a number of bytes or a size such as "8KB", not {flash!r}')
+    return int(float(match[1]) * {None: 1, "K": 2**10, "M": 2**20}[match[2]])
