@@ -110,6 +110,15 @@ def test_a_model_is_its_own_source():
     assert source_answers(fitted.model, fitted.model, read_rows(fitted.model.schema, fitted.X)) is None
 
 
+def test_a_parallel_ensemble_is_asked_in_tree_order():
+    X, y = data.numbers()
+    source = ensemble.BaggingRegressor(n_estimators=9, random_state=0).fit(X, y).set_params(n_jobs=2)
+    model = tc.load(source)
+    np.testing.assert_array_equal(
+        source_answers(source, model, read_rows(model.schema, X))["prediction"], model.predict(X)
+    )
+
+
 @pytest.mark.parametrize("name", ["XGBRegressor", "LGBMRegressor", "ExtraTreeRegressor", "MaxAbsScaler"])
 def test_sparse_rows(name):
     fitted = case(name)

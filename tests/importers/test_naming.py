@@ -9,6 +9,8 @@ import treecompile as tc
 from tests.conformance import data
 from tests.conformance.booster_sources import counting, lgb_regressor, xgb_regressor
 from tests.conformance.hazards import case
+from treecompile.importers import source_answers
+from treecompile.model import read_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -23,6 +25,17 @@ def test_codes_get_names(name):
     np.testing.assert_array_equal(model.predict(X), fitted.source.predict(X))
     with pytest.raises(ValueError, match="at least"):
         tc.load(fitted.source, categories={3: names[:4]})
+
+
+@pytest.mark.parametrize("name", ["LightGBM category codes", "XGBoost category codes", "DecisionTreeRegressor"])
+@pytest.mark.parametrize("names", [[f"kind {code}" for code in range(71)], range(1000, 1071)], ids=type)
+def test_the_source_is_asked_by_code(name, names):
+    source = case(name).source
+    model = tc.load(source, categories={3: names})
+    rows = read_rows(model.schema, pd.DataFrame([[0.5, 0, 0, names[code]] for code in (0, 1, 5, 70)]))
+    expected = source.predict(np.array([[0.5, 0, 0, code] for code in (0, 1, 5, 70)]))
+    np.testing.assert_array_equal(source_answers(source, model, rows)["prediction"], expected)
+    np.testing.assert_array_equal(model.predict(rows), expected)
 
 
 def test_codes_that_are_compared_as_numbers_allow_no_new_name():

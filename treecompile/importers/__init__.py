@@ -1,8 +1,10 @@
 """From any source to a `Model`. `libraries` lists the modules that read each library's objects and files."""
 
+import io
 import os
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -32,7 +34,7 @@ def source_answers(source: Any, model: Model, rows: Rows) -> dict[Output, Any] |
     """What the source's own library says about ``rows``, in its own shapes. None if only treecompile can run it."""
     if isinstance(source, str | os.PathLike | Model) or hasattr(type(source), "to_model"):
         return None
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), redirect_stdout(io.StringIO()):
         importer = importer_of(source)
         answers = importer.ask(source, importer.feed(source, rows))
     return {output: answer for output, answer in answers.items() if output in model.widths}

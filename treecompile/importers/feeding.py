@@ -9,8 +9,12 @@ from ..model import Rows
 
 
 def as_array(rows: Rows) -> np.ndarray:
-    """The encoded rows, in float32 if that is their common type."""
-    return rows.matrix(np.float32 if np.result_type(*set(rows.dtypes)) == np.float32 else np.float64)
+    """Numbers, in float32 if that is their common type. Categories are codes, if the source takes those."""
+    matrix = rows.matrix(np.float32 if np.result_type(*set(rows.dtypes)) == np.float32 else np.float64).copy()
+    for index, column in enumerate(rows.schema.inputs):
+        if rows.schema.codes_in_arrays and column.categories is not None:
+            matrix[:, index] = column.feature_values(rows.column(index))
+    return matrix
 
 
 def as_cells(rows: Rows, *, as_none: bool = False) -> np.ndarray:

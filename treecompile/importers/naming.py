@@ -69,6 +69,8 @@ def _named(model: Model, position: int, names: tuple[Category, ...]) -> Input:
         for number, feature in enumerate(model.features, model.n_inputs)
         if isinstance(feature, Truncate) and with_sources(model, np.array([number]))[position]
     ]
+    if not model.schema.codes_in_arrays and any(other.categories is not None for other in model.inputs):
+        raise ValueError(f"{column.name!r} cannot get names: the model takes other categories by value, not by code")
     if len(names) < max(sizes, default=1):
         raise ValueError(f"{column.name!r} has at least {max(sizes, default=1):,} categories, not {len(names):,}")
     # A source that compares codes as numbers has no rule for a new one.

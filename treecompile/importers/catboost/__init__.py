@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ...model import Model, Output, Rows, UnsupportedModelError
 from ..feeding import as_array, as_frame
 from ..naming import Categories
@@ -37,8 +35,6 @@ def feed(source: Any, rows: Rows) -> Any:
 def ask(source: Any, X: Any) -> dict[Output, Any]:
     import catboost
 
-    # CatBoost would mark an array of ours read-only.
-    X = X.copy() if isinstance(X, np.ndarray) else X
     found: dict[Output, Any] = {
         "prediction": source.predict(X, thread_count=1),
         "raw": catboost.CatBoost.predict(source, X, "RawFormulaVal", thread_count=1),

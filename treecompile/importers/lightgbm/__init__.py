@@ -29,7 +29,10 @@ def convert(source: Any, categories: Categories) -> Model:
 
 def feed(source: Any, rows: Rows) -> Any:
     booster = _booster(source)
-    return as_frame(rows, booster.feature_name(), category_type=True) if booster.pandas_categorical else as_array(rows)
+    named = [column for column in rows.schema.inputs if column.categories is not None]
+    if named and len(named) == len(booster.pandas_categorical or ()):
+        return as_frame(rows, booster.feature_name(), category_type=True)
+    return as_array(rows)
 
 
 def ask(source: Any, X: Any) -> dict[Output, Any]:

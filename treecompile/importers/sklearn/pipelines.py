@@ -19,7 +19,7 @@ from ..naming import Categories
 from . import encoders, numeric
 from .columns import Block, Column, Wiring
 from .grafting import Graft
-from .trees import accepts_missing, schema_of
+from .trees import schema_of
 
 # The steps that hand on a sparse matrix with the entries that it came with.
 _KEEP_SPARSE = ("StandardScaler", "RobustScaler", "MaxAbsScaler", "SelectorMixin")
@@ -52,7 +52,7 @@ def _renamed(categories: Categories, source: Any) -> Categories:
 
 def _as_seen_by(estimator: Any, model: Model, column: Column, wiring: Wiring) -> Column:
     """A column of a sparse matrix, which stores no zeros."""
-    if model.origin.startswith("scikit-learn") and accepts_missing(estimator):
+    if type(estimator).__module__.startswith(("sklearn.tree", "sklearn.ensemble._forest")):
         return column.read(allows_missing=False)
     if not model.schema.absent_is_missing:
         return column

@@ -32,7 +32,9 @@ def convert(source: Any, categories: Categories) -> Model:
 
 def feed(source: Any, rows: Rows) -> Any:
     booster = _booster(source)
-    if hasattr(booster, "get_categories") and not booster.get_categories().empty():
+    names = [str(category) for column in rows.schema.inputs for category in column.categories or ()]
+    # XGBoost mixes up names that are not ASCII, so it gets their codes.
+    if hasattr(booster, "get_categories") and not booster.get_categories().empty() and "".join(names).isascii():
         return as_frame(rows, booster.feature_names or rows.schema.names, category_type=True)
     return as_array(rows)
 
