@@ -70,4 +70,4 @@ def _commoner_first(forest: Forest, left_first: Flags) -> Flags:
     """CPython runs the first branch faster, since it needs no jump. That matters where most rows take one side."""
     rows = leaf_counts(forest) if forest.weight is None else forest.weight
     left, right = rows[forest.left], rows[forest.right]
-    return np.where(left_first, ~(right > 2 * left), left > 2 * right)
+    return np.where(left_first, ~(right > 1.25 * left), left > 1.25 * right)

@@ -7,19 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from ...model import UnsupportedModelError
+
 _WIDTH = 120
 
 
 def literal(value: Any) -> str:
-    """A number, text, None, or a tuple of those. Lists and arrays become tuples."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+    """A number, text, or a tuple of those. Lists and arrays become tuples."""
+    value = _builtin(value)
     if isinstance(value, list | tuple):
         return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+    if type(value) not in (float, int, bool, str, bytes):
+        raise UnsupportedModelError(f"generated Python cannot hold the {type(value).__name__} {value!r}")
     if isinstance(value, float) and not math.isfinite(value):
         return f'float("{value}")'
-    if isinstance(value, str) and not {'"', "'"} & set(value):
-        return f'"{repr(str(value))[1:-1]}"'
+    if isinstance(value, str) and '"' not in value:
+        return f'"{comment(value)}"'
     return repr(value)
 
 
@@ -50,7 +53,11 @@ def as_base64(array: np.ndarray) -> str:
 
 
 def label_types(labels: np.ndarray) -> list[str]:
-    return sorted({type(label).__name__ for label in labels.tolist()})
+    return sorted({type(_builtin(label)).__name__ for label in labels})
+
+
+def _builtin(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

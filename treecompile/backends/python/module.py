@@ -12,6 +12,7 @@ from .features import Features
 from .literals import FILTERS
 from .nested import Nested
 from .packed import Packed, can_pack
+from .table import BLOCK_ROWS
 
 TEMPLATES = Templates("python", FILTERS)
 
@@ -40,6 +41,7 @@ def module_text(model: Model, name: str) -> str:
         features=features,
         form=(Packed if can_pack(model) else Nested)(model, features),
         results=results,
+        block_rows=BLOCK_ROWS,
         uses={type(part).__name__ for part in parts},
     )
 

@@ -50,7 +50,7 @@ class Packed:
         self.outlines = list(self.branches.outlines())
         self.position = first_leaves(forest)
         self.table = table_of(forest, features)
-        self.fewest_rows = fewest_rows(forest)
+        self.fewest_rows = fewest_rows(self.table, forest.width)
         leaves = depth_first(forest, forest.is_leaf)
         values = forest.value[leaves] if forest.width > 1 else forest.value[leaves, 0]
         self.values = [part.tolist() for part in np.split(values, np.cumsum(self.table.sizes, dtype=int)[:-1])]

@@ -11,6 +11,9 @@ from ...model.forest import Ints
 from .branches import Flags, leaf_counts
 from .features import Features
 
+# Batches are scored in blocks of this many rows, which bounds their memory.
+BLOCK_ROWS = 4096
+
 
 class Table(NamedTuple):
     """Each array has the narrowest type that holds it exactly."""
@@ -66,14 +69,13 @@ def table_of(forest: Forest, features: Features) -> Table:
     return Table(*map(_narrowest, arrays))
 
 
-def fewest_rows(forest: Forest) -> int | None:
-    """The number of rows from which the bit-parallel code is faster, if any. Costs are nanoseconds on CPython."""
-    splits = np.flatnonzero(~forest.is_leaf)
-    n_features = len(np.unique(forest.feature[splits]))
-    tests_a_row = np.log2((forest.sizes + 1) / 2).sum()
-    saved_a_row = 9 * tests_a_row + 4 * forest.n_trees * forest.width - 0.05 * len(splits) - 100 * n_features
-    set_up = 100 * len(splits) + 6000 * forest.n_trees + 20_000 * n_features
-    return math.ceil(set_up / saved_a_row) if saved_a_row > 0 else None
+def fewest_rows(table: Table, width: int) -> int | None:
+    """The number of rows from which the bit-parallel code is faster, if any. Costs are nanoseconds on CPython 3.11."""
+    n_trees, n_splits = len(table.sizes), len(table.tests)
+    set_up = 4000 * n_trees + 100 * n_splits + 550 * len(table.cuts) + 20_000 * len(np.unique(table.slots))
+    tests_a_row = np.log2(table.sizes, dtype=float).sum()
+    saved_a_row = 8 * tests_a_row + 0.2 * n_splits - 7 * n_trees * width
+    return math.ceil(set_up / saved_a_row) if set_up < saved_a_row * BLOCK_ROWS else None
 
 
 def _narrowest(array: np.ndarray) -> np.ndarray:
