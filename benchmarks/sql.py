@@ -33,7 +33,12 @@ CASES = {
     "sqlite": [("binary", 35, 3), ("3-class", 12, 3), ("3-class forest", 25, 3), ("regression", 25, 1.2)],
     "postgresql": [("binary", 35, 5), ("3-class", 12, 5), ("3-class forest", 25, 5)],
 }
-ORBITAL_OPTIONS = [{"separate_trees": separate} for separate in (False, True)]
+
+
+def orbital_options(dialect: str) -> list[dict[str, bool]]:
+    """Those to try. DuckDB takes twice as long or more without `separate_trees`."""
+    separate = [True] if dialect == "duckdb" else [False, True]
+    return [{"separate_trees": trees, "optimize": optimize} for trees in separate for optimize in (True, False)]
 
 
 def table() -> pd.DataFrame:
@@ -106,7 +111,7 @@ def compare(python: str, dialect: str, kind: str, rounds: int, target: float) ->
         if dialect == "postgresql":
             # Only orbital's queries need this.
             connection.execute("SET jit = off")
-        peers = [orbital_query(python, kind, rounds, dialect, options) for options in ORBITAL_OPTIONS]
+        peers = [orbital_query(python, kind, rounds, dialect, options) for options in orbital_options(dialect)]
         best = min((*scored(connection, text, estimator, frame, budget=1.5), took) for text, took in peers)
     times = [f"{seconds:.2f}", f"{best[0]:.2f}", verdict(best[0] / seconds, target)]
     return [dialect, f"{kind}, {rounds}", *times, f"{wrong} / {best[1]}", f"{writing:.2f} / {best[2]:.0f}"]
@@ -118,7 +123,9 @@ def main() -> None:
     parser.add_argument("dialects", nargs="*", default=list(CASES))
     parser.add_argument("--model", help="only this kind of model")
     given = parser.parse_args()
-    cases = [(dialect, *case) for dialect in given.dialects for case in CASES[dialect] if given.model in (None, case[0])]
+    cases = [
+        (dialect, *case) for dialect in given.dialects for case in CASES[dialect] if given.model in (None, case[0])
+    ]
     header = ["Engine", "Model, rounds", "treecompile, s", "orbital, s", "Ratio", "Wrong rows", "Writing, s"]
     print(markdown_table(header, [compare(given.python, *case) for case in cases]))
 

@@ -2,6 +2,9 @@
 
 import importlib.util
 import os
+import re
+import subprocess
+import sys
 
 import lightgbm
 import numpy as np
@@ -84,3 +87,12 @@ def test_a_missing_pyspark_is_named(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(tc.TargetUnavailableError, match="pyspark"):
         add_predictions(None, None)
+
+
+@pytest.mark.parametrize("library", ["polars", pytest.param("dask", marks=pytest.mark.system)])
+def test_the_examples_score_every_penguin(library):
+    require_module(library)
+    script = ROOT / "examples" / f"{library}_scoring.py"
+    printed = subprocess.run([sys.executable, script], check=True, capture_output=True, encoding="utf-8").stdout
+    counts = re.findall(r"(?:Adelie|Chinstrap|Gentoo)\W+(\d+)", printed)
+    assert sum(map(int, counts)) == 344

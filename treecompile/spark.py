@@ -36,6 +36,7 @@ def add_predictions(frame: Any, source: Any, outputs: str | Sequence[str] = "pre
     """
     if not importlib.util.find_spec("pyspark"):
         raise TargetUnavailableError("scoring on Spark needs pyspark: pip install 'treecompile[spark]'")
+    import pyarrow
     from pyspark.sql import functions
     from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -49,9 +50,11 @@ def add_predictions(frame: Any, source: Any, outputs: str | Sequence[str] = "pre
 
     pickled = pickle.dumps(model)
     job = _Job(pickled, hashlib.sha256(pickled).hexdigest(), columns)
-    score = functions.arrow_udf(
-        job.score, from_arrow_schema(_result_type(model, columns)), functions.ArrowUDFType.SCALAR
-    )
+
+    @functions.arrow_udf(from_arrow_schema(_result_type(model, columns)))
+    def score(*arrays: pyarrow.Array) -> pyarrow.Array:
+        return job.score(arrays)
+
     results = score(*(frame[quoted(_SPARK, name)] for name in read))
     # Spark calls a function once for all the fields that are taken from it.
     return frame.select("*", *(results[name].alias(prefix + name) for name in columns))
@@ -65,7 +68,7 @@ class _Job:
     digest: str
     columns: dict[str, tuple[Output, int]]
 
-    def score(self, *arrays: Any) -> Any:
+    def score(self, arrays: Sequence[Any]) -> Any:
         import pyarrow
 
         predictor = self._predictor()

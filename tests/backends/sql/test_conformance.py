@@ -14,7 +14,7 @@ from treecompile.model import features as f
 from treecompile.model import steps as s
 from treecompile.model.floats import round32
 
-MODELS = {"sqlite": 100, "duckdb": 20, "postgresql": 80, "mysql": 80, "clickhouse": 15, "spark": 3}
+MODELS = {"sqlite": 100, "duckdb": 20, "postgresql": 80, "mysql": 80, "clickhouse": 15, "spark": 2}
 LARGEST = np.finfo(float).max
 
 

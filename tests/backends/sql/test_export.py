@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 import sqlglot
 from sklearn.datasets import load_iris
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import treecompile as tc
 from tests.backends.sql.databases import assert_same_answers, stumps
 from tests.random_models import random_model, random_rows
 from treecompile.backends.sql import DIALECTS
-from treecompile.model import Input
+from treecompile.model import Forest, Input, Tree
 
 X, CODES = load_iris(return_X_y=True)
 Y = load_iris().target_names[CODES]
@@ -75,6 +75,16 @@ def test_bare_expressions(database):
     np.testing.assert_allclose(found[:, 1], 2 * model.predict_proba(SOME)[:, 1], rtol=2e-15)
 
 
+def test_the_longest_bare_expression_runs(database):
+    count = DIALECTS[database.dialect].max_terms
+    trees = [Tree([1, -1, -1], [2, -1, -1], 0, float(cut), 0, [0, 0, 1.0]) for cut in range(count + 1)]
+    table = database.table({"x": database.double}, [[6.5]])
+    text = database.sql(replace(STUMP, forest=Forest.of(trees[:-1])), form="expression")
+    assert database.run(f"SELECT {text} FROM {table}") == [[7]]
+    with pytest.raises(tc.UnsupportedModelError, match="too large for one expression"):
+        database.sql(replace(STUMP, forest=Forest.of(trees)), form="expression")
+
+
 def test_a_dbt_model_renders_to_the_plain_query():
     model = stumps(["{{ x }}", Input("c", ("{% endraw %}", "{# y"))], [(0, 0.0), (1, [0])])
     functions = {"ref": lambda name: f'"{name}"', "source": lambda schema, name: f'"{schema}"."{name}"'}
@@ -106,6 +116,17 @@ def test_sqlite_computes_the_trees_once_a_row(connect, boosted):
     assert 0 < counts[0] <= counts[1] < 1.5 * counts[0]
 
 
+def test_duckdb_sorts_the_rows_for_a_large_model_and_restores_their_order(connect):
+    database = connect("duckdb")
+    rows = np.random.default_rng(0).normal(size=(3000, 3))
+    model = ExtraTreesRegressor(4, max_leaf_nodes=400, random_state=0).fit(rows, rows.sum(axis=1))
+    rows[::9, 1] = np.nan
+    database.connection.register("shuffled", {f"x{at}": rows[:, at].copy() for at in range(3)})
+    assert "ORDER BY" in sql(model)
+    assert "ORDER BY" not in sql(model, stream=True) + sql(model, form="view")
+    np.testing.assert_array_equal(np.ravel(database.run(sql(model, table="shuffled"))), model.predict(rows))
+
+
 @pytest.mark.system
 def test_postgresql_leaves_the_trees_out_of_jit_compilation(connect):
     database = connect("postgresql")
@@ -114,6 +135,8 @@ def test_postgresql_leaves_the_trees_out_of_jit_compilation(connect):
     columns = ", ".join(f"random() AS {name}" for name in model.schema.names)
     database.run(f"CREATE TABLE large AS SELECT {columns} FROM generate_series(1, 100000); ANALYZE large")
     (((explained,),),) = database.run("EXPLAIN (FORMAT JSON) " + database.sql(model, table="large"))
+    # Without a subplan, PostgreSQL would set the row of VALUES up anew for each row of the table.
+    assert "'Parent Relationship': 'SubPlan'" in str(explained)
     assert "JIT" not in explained
     assert explained["Plan"]["Plan Rows"] == 100_000
     assert_same_answers(database.compile(model), model, random_rows(model, 0))

@@ -10,7 +10,7 @@ from ..code import Code
 from .columns import listed
 from .dialects import DEFAULT, DIALECTS, TEMPLATES, find_dialect
 from .engine import SqlEngine
-from .query import TABLE, Form, write_query
+from .query import TABLE, Form, Reading, write_query
 from .spelling import quoted
 
 __all__ = ["DIALECTS", "compile", "export"]
@@ -26,12 +26,13 @@ def export(
     keys: str | Sequence[str] = (),
     where: str | None = None,
     form: Form = "select",
+    stream: bool = False,
 ) -> Code:
     """One query that scores the rows of ``table``, which is a name, ``"schema.name"``, or a tuple of such parts.
 
     ``outputs`` are any of "prediction", "proba", "raw" and "leaves", or single columns of those. ``keys`` are columns
     to pass through, and ``where`` is a condition in SQL that picks the rows. ``form`` is "select", "view",
-    "expression" or "dbt".
+    "expression" or "dbt". On DuckDB a large model sorts the rows to score them faster, unless it must ``stream``.
     """
     if hashed := [column.name for column in model.inputs if column.hashed and not column.ignored]:
         raise UnsupportedModelError(
@@ -43,7 +44,9 @@ def export(
     parts = (
         table.split(".") if isinstance(table, str) and re.fullmatch(r"[\w-]+(\.\w+)+", table) else listed(table or "")
     )
-    query = write_query(model, found, outputs, name=name, form=form, table=parts, keys=listed(keys), where=where)
+    # A view is read with filters and limits, which a sort would keep from reaching the table.
+    reading = Reading(parts, listed(keys), where, stream or form == "view")
+    query = write_query(model, found, outputs, reading, name, form)
     if form == "dbt":
         text = TEMPLATES.render("dbt.sql.j2", pieces=query.text.split(TABLE), table=parts)
     else:

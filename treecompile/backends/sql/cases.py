@@ -19,6 +19,13 @@ Flags = NDArray[np.bool_]
 _FORK_NESTING = 2
 
 
+def subtree_sizes(forest: Forest) -> np.ndarray:
+    size = np.ones(forest.n_nodes)
+    for splits in reversed(list(forest.levels())):
+        size[splits] += size[forest.left[splits]] + size[forest.right[splits]]
+    return size
+
+
 class Cases:
     def __init__(self, forest: Forest, conditions: Conditions, writer: Writer) -> None:
         self._forest, self._conditions, self._writer = forest, conditions, writer
@@ -60,12 +67,8 @@ class Cases:
     def _left_first(self) -> Flags:
         """The branch to test for. Missing values then take the ELSE for free; if none can come, the smaller branch."""
         forest = self._forest
-        size = np.ones(forest.n_nodes)
-        for splits in reversed(self._levels):
-            size[splits] = size[forest.left[splits]] + size[forest.right[splits]]
-        if self._writer.dialect.by_columns and forest.weight is not None and forest.n_trees > 1:
-            size = forest.weight
-        smaller_left = ~(size[forest.left] > size[forest.right])
+        size = subtree_sizes(forest)
+        smaller_left = size[forest.left] <= size[forest.right]
         return np.where(self._conditions.may_miss, forest.missing != Missing.LEFT, smaller_left)
 
     def _merged(self, results: NDArray[np.object_]) -> tuple[NDArray[np.object_], np.ndarray]:

@@ -54,6 +54,7 @@ class Dialect:
     bit_and: str
     # A list of constants: its element at a position counted from 1, and whether it holds a value.
     element: str = ""
+    double_element: str = ""
     contains: str = ""
     # Overflow or underflow raises an error.
     checks_range: bool = False
@@ -62,8 +63,10 @@ class Dialect:
     fence: str = ""
     # Without fences: a use of a column that keeps it from being merged into an expression that is too deep.
     pin: str = "{0}"
-    # The engine evaluates one node for many rows at a time, and plans fastest with a column for each tree.
+    # The engine plans fastest with a column for each tree.
     by_columns: bool = False
+    # Numbers the rows on an engine that gains from sorting them, so that they can be put back.
+    row_number: str = ""
     avoids_jit: bool = False
 
     # Limits at default settings: CASE within CASE, terms of one sum, columns, subqueries, and the query's size.

@@ -10,7 +10,7 @@ import numpy as np
 from ...model import Model, Output, Rows
 from .columns import column_names
 from .dialects import DIALECTS, Dialect
-from .query import Query, write_query
+from .query import Query, Reading, write_query
 from .sessions import Column, find_runner
 from .spelling import name_key
 
@@ -48,15 +48,15 @@ class SqlEngine:
         names = column_names(self._model)[output]
         size = _MOST_LEAF_COLUMNS if output == "leaves" else len(names)
         groups = [names[start : start + size] for start in range(0, len(names), size)]
-        return [write_query(self._model, self._dialect, group, keys=[_KEY]) for group in groups]
+        return [write_query(self._model, self._dialect, group, Reading(keys=[_KEY])) for group in groups]
 
     def _columns(self, query: Query, rows: Rows) -> list[Column]:
         columns = [Column(_KEY, False, np.arange(len(rows), dtype=np.float64).tolist())]
+        encoded = Rows.encoded(self._model.schema, rows.matrix())
         for index, column in enumerate(self._model.inputs):
-            if column.name in query.sources:
-                # The names of hashed categories are not the query's, so those come from their codes.
-                hashed = rows.schema.inputs[index].hashed
-                named = Rows.encoded(self._model.schema, rows.matrix()) if hashed else rows
+            if column.name in query.inputs:
+                # The query knows a hashed category by its hash, which follows from its code.
+                named = encoded if rows.schema.inputs[index].hashed else rows
                 columns.append(Column(column.name, column.is_text, named.cells(index)))
         return columns
 

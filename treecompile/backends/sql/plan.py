@@ -6,9 +6,10 @@ name of its column. Users' column names are put in by that same step, so nothing
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from ...model import UnsupportedModelError
 from ..names import identifiers
@@ -52,8 +53,8 @@ class Stage:
 @dataclass(frozen=True)
 class Layout:
     stages: list[Stage]
-    # The expressions that were asked for, over the columns of the last stage.
-    results: list[str]
+    # Writes out an expression that was laid out, or one that uses only the inputs of those.
+    fill: Callable[[str], str]
 
 
 class Plan:
@@ -115,7 +116,7 @@ class Plan:
                     stage.carried.append(texts[number])
                 if entry.role is Role.PART:
                     texts[number] = self.dialect.pin.format(texts[number])
-        return Layout(stages, [_filled(result, texts) for result in results])
+        return Layout(stages, partial(_filled, texts=texts))
 
     def _needed(self, results: Sequence[str]) -> Counter[int]:
         """How often each entry is used on the way to ``results``."""
@@ -159,6 +160,9 @@ class Plan:
         first = {number: 0 if is_input[number] else count - height[number] for number in reads}
         last = dict.fromkeys(final, count)
         for number, columns in reads.items():
+            # A formula of inputs comes at once, so that they need not be carried for its sake.
+            if self._entries[number].role is Role.FORMULA and all(is_input[used] for used in columns):
+                first[number] = 1
             for used in columns:
                 last[used] = max(last.get(used, 0), first[number])
         return first, last

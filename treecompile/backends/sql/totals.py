@@ -44,12 +44,11 @@ class Totals:
         if scoring.median_weights is not None:
             return [self._median(values[0], scoring.median_weights)]
         terms = [[writer.double(start)] if start else [] for start in scoring.start]
+        apart = writer.dialect.by_columns
         for tree, output in enumerate(self._forest.output.tolist()):
             for at, texts in enumerate(values):
-                apart = writer.dialect.by_columns and not self._looks_up
-                terms[output + at].append(
-                    writer.define(f"tree_{tree}", texts[tree], Role.SUM) if apart else texts[tree]
-                )
+                text = texts[tree]
+                terms[output + at].append(writer.define(f"tree_{tree}", text, Role.SUM) if apart else text)
         return [writer.total(f"total_{at}", some or [writer.double(0.0)], Role.SUM) for at, some in enumerate(terms)]
 
     def _at_leaves(self, texts: Iterable[str]) -> NDArray[np.object_]:

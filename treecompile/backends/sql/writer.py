@@ -12,6 +12,8 @@ from .spelling import double, literal
 # The most branches that one CASE of a search has, and the most arguments that every engine allows a function.
 _FAN_OUT = 16
 _ARGUMENTS = 100
+# The terms that one subquery adds to a sum. Planning time grows with the square of this.
+_TERMS = 200
 
 
 class Writer(Plan):
@@ -27,7 +29,7 @@ class Writer(Plan):
 
     def total(self, name: str, terms: Sequence[str], role: Role = Role.FORMULA) -> str:
         """The terms added in order. A long sum is carried from one subquery to the next."""
-        size = self.dialect.max_terms
+        size = self.dialect.max_terms if self.bare else _TERMS
         head = self.math.total(terms[:size])
         for start in range(size, len(terms), size):
             head = self.math.total([self.define(name, head, Role.PART), *terms[start : start + size]])
@@ -52,5 +54,5 @@ class Writer(Plan):
     def element(self, values: Sequence[str], position: str) -> str:
         """The constant at a position counted from 1."""
         if self.dialect.element and len(set(values)) > 1:
-            return self.math.element(values, position)
+            return self.math.element(values, position, whole=values[0].lstrip("-").isdigit())
         return self.search(position, [str(at) for at in range(1, len(values))], values)
