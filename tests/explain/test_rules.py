@@ -127,6 +127,12 @@ def test_a_long_combination_gets_a_name_and_its_formula_is_given_once():
     assert weights == pytest.approx(source[0].components_[0], rel=1e-5)
 
 
+def test_a_value_that_no_node_lists_is_not_called_unseen():
+    model = stump(0, features=[f.Truncate(0, 1)], feature=1, sets={0: [0]})
+    assert tc.rules(model).table()["rule"] == ["a = 0", "a != 0"]
+    assert tc.explain_row(model, [7]).path[0].reason == "a is 7, which is not 0"
+
+
 def test_a_model_without_statistics_shows_none():
     assert str(tc.rules(stump(2))).splitlines() == [
         "leaf  predicts  rule",

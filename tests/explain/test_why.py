@@ -45,7 +45,7 @@ def test_a_fork_is_followed_down_every_branch():
 def test_a_short_cut_never_contradicts_the_value_beside_it():
     model = stump(2.450000047683716)
     assert tc.explain_row(model, [2.4]).path[0].reason == "a is 2.4, which is at most 2.45"
-    assert tc.explain_row(model, [2.45000003]).path[0].reason == "a is 2.45000003, which is below 2.45000005"
+    assert tc.explain_row(model, [2.45000003]).path[0].reason == "a is 2.45000003, which is at most 2.45000004"
     assert tc.explain_row(model, np.float32([5.1])).path[0].reason == "a is 5.1, which is above 2.45"
 
 

@@ -1,6 +1,7 @@
 """The colours that pictures, plots and the report share."""
 
 import colorsys
+import math
 
 from .outcomes import Outcome
 
@@ -39,13 +40,13 @@ def hue(outcome: Outcome) -> str:
 
 def fill(outcome: Outcome) -> str:
     """Deeper for a purer node, and never too deep for dark text."""
-    strength = abs(outcome.strength) if outcome.leaning is None else outcome.strength
-    return tint(hue(outcome), 0.04 + 0.42 * (min(strength, 1) if strength > 0 else 0))
+    strength = abs(outcome.strength)
+    return tint(hue(outcome), 0.04 + 0.42 * (0 if math.isnan(strength) else strength))
 
 
 def bar(outcome: Outcome) -> list[tuple[str, float]]:
-    """The colour and the share of each class that a node holds."""
-    return [(class_colour(at), round(share, 4)) for at, share in enumerate(outcome.shares) if share > 0.002]
+    """The colour and the share of each class that a node holds enough of to see."""
+    return [(class_colour(at), round(share, 3)) for at, share in enumerate(outcome.shares) if share >= 0.005]
 
 
 def _hex(parts: tuple[float, ...]) -> str:

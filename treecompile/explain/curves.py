@@ -116,8 +116,8 @@ def _place(ax: Axes, values: list[Any]) -> np.ndarray:
         return np.arange(len(values))
     places = np.array(values)
     positive = places[places > 0]
-    if positive.size and places.min() >= 0 and positive.max() >= 50 * positive.min():
-        ax.set_xscale("symlog", linthresh=positive.min(), linscale=0.3)
+    if positive.size and places.min() >= 0 and positive.max() >= 20 * positive.min():
+        ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())), linscale=0.6)
         ax.set_xlim(0.8 * places.min(), 1.25 * places.max())
         ax.xaxis.set_major_formatter("{x:g}")
     elif places.dtype.kind == "i":

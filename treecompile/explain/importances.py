@@ -6,9 +6,9 @@ import numpy as np
 
 from ..importers import load
 from ..model import Model
-from ..model.steps import Arithmetic
 from .conditions import starts_split
 from .credit import input_shares
+from .outcomes import is_mean
 
 Kind = Literal["gain", "splits"]
 
@@ -44,7 +44,7 @@ def _gains(model: Model) -> np.ndarray:
     gains = np.zeros(forest.n_nodes) if forest.gain is None else np.nan_to_num(forest.gain, posinf=0).clip(min=0)
     gains[forest.is_leaf] = 0
     # The trees of a mean each have an equal say, as in scikit-learn's forests.
-    if model.scoring.raw == (Arithmetic("/", (float(forest.n_trees),)),):
+    if is_mean(model):
         totals = np.bincount(forest.tree, gains)
         gains /= np.where(totals > 0, totals, 1)[forest.tree]
     return gains

@@ -122,7 +122,7 @@ class Rules:
         features = dict.fromkeys(condition.feature for rule in found for condition in rule.conditions)
         return {
             "columns": {**columns, "rule": [rule.text for rule in found]},
-            "clauses": [map(view.wording.clause, rule.conditions) for rule in found],
+            "clauses": [view.wording.clauses(rule.conditions) for rule in found],
             "left_out": len(self) - len(found),
             "formulas": view.wording.formulas(features),
         }

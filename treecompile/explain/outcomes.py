@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model import NONE, Forest, Model
 from ..model.floats import Floats
-from ..model.steps import run_steps
+from ..model.steps import Arithmetic, Pool, run_steps
 from .spelling import number, percent, printable, signed
 from .subjects import Subject
 
@@ -20,6 +20,7 @@ class Outcome(NamedTuple):
     text: str
     # A label or a number, or a list of them.
     value: Any
+    is_label: bool = False
     # The share of each class, if the node holds those, and the share of the predicted one.
     shares: tuple[float, ...] = ()
     purity: float = math.nan
@@ -48,18 +49,33 @@ def statistic(forest: Forest, name: str, node: int) -> float:
 
 def score_names(model: Model, count: int) -> list[str]:
     """Names for ``count`` scores of a row: their classes, where they are those of one label."""
-    classes = class_names(model)
-    if count == len(classes):
-        return classes
+    classes, scoring = class_names(model), model.scoring
     if count == 1:
-        return classes[1:] if len(classes) == 2 else [""]
-    return [f"score {position}" for position in range(count)]
+        return classes[-1:] if len(classes) in (1, 2) else [""]
+    # The totals of a committee belong to its members, even if there are as many as classes.
+    of_members = count == scoring.n_totals and any(isinstance(step, Pool) for step in scoring.prediction)
+    return classes if count == len(classes) and not of_members else [f"score {at}" for at in range(count)]
 
 
 def class_names(model: Model) -> list[str]:
     """Empty unless the model gives each row one label."""
     decision = model.scoring.decision
-    return [printable(label) for label in decision.classes[0]] if decision and len(decision.classes) == 1 else []
+    return [*map(class_name, decision.classes[0].tolist())] if decision and len(decision.classes) == 1 else []
+
+
+def class_name(label: Any) -> str:
+    """A label that is a number would be taken for one more figure."""
+    return f"class {printable(label)}" if type(label) in (int, float) else printable(label)
+
+
+def sureness(share: Any, n_classes: int) -> Any:
+    """From 0 for a class that has no more than an even share, to 1 for one that has all."""
+    return np.clip((share * n_classes - 1) / max(n_classes - 1, 1), 0, 1)
+
+
+def is_mean(model: Model) -> bool:
+    """Whether the score is the plain mean of the trees, as in a random forest."""
+    return model.scoring.raw == (Arithmetic("/", (float(model.forest.n_trees),)),)
 
 
 def predictions(model: Model, totals: Floats) -> list[Outcome]:
@@ -74,10 +90,10 @@ def predictions(model: Model, totals: Floats) -> list[Outcome]:
     if len(decision.classes) == 1 and model.widths.get("proba") == len(decision.classes[0]):
         return _of_shares(decision.classes[0], run_steps(scoring.steps("proba"), totals), chosen[:, 0])
     labels = zip(*(classes[at].tolist() for classes, at in zip(decision.classes, chosen.T, strict=True)), strict=True)
-    return [
-        Outcome(_listed([*map(printable, row)]), _plain(row), leaning=int(at[0]) if len(row) == 1 else None, strength=1)
-        for row, at in zip(labels, chosen, strict=True)
-    ]
+    if len(decision.classes) > 1:
+        return [Outcome(_listed([*map(printable, row)]), list(row), True) for row in labels]
+    pairs = zip(labels, chosen[:, 0].tolist(), strict=True)
+    return [Outcome(class_name(label), label, True, leaning=at, strength=1) for (label,), at in pairs]
 
 
 class Outcomes:
@@ -98,11 +114,11 @@ class Outcomes:
             outcomes = _of_shares(model.scoring.decision.classes[0], values, values.argmax(axis=1))
         else:
             outcomes = [_of_numbers(row, signed if self.adds_up else number) for row in values.tolist()]
-        if outcomes[0].leaning is None and forest.width == 1:
-            outcomes = self._shaded(outcomes, values[:, 0], tree)
+        if not outcomes[0].is_label:
+            outcomes = self._shaded(outcomes, values, tree)
         return [self._with_formula(outcome, node) for outcome, node in zip(outcomes, nodes, strict=True)]
 
-    def sureness(self, outcome: Outcome) -> str:
+    def purity_text(self, outcome: Outcome) -> str:
         """Empty where the node has no share for each class."""
         return f"{percent(outcome.purity)} {'pure' if self.holds_shares else 'likely'}" if outcome.shares else ""
 
@@ -115,8 +131,9 @@ class Outcomes:
     @cached_property
     def adds_up(self) -> bool:
         """Whether the trees are terms of a sum, as in boosting, and not each an answer of its own."""
-        scoring = self.model.scoring
-        return self.model.forest.n_trees > 1 and not scoring.raw and scoring.median_weights is None
+        model = self.model
+        is_answer = is_mean(model) or self.holds_shares or model.scoring.median_weights is not None
+        return model.forest.n_trees > 1 and not is_answer
 
     @cached_property
     def holds_shares(self) -> bool:
@@ -131,12 +148,18 @@ class Outcomes:
         return stored if np.isfinite(stored).all() else expected_values(self.model.forest)
 
     def _shaded(self, outcomes: list[Outcome], values: Floats, tree: int) -> list[Outcome]:
-        forest = self.model.forest
+        """Places each node among its tree's leaves: by the largest of its class scores, or else by its first number."""
+        forest, by_class = self.model.forest, self.model.forest.width == len(self.classes) > 1
         span = slice(forest.root[tree], forest.root[tree] + forest.sizes[tree])
-        leaves = forest.value[span, 0][forest.is_leaf[span]]
+        leaves = forest.value[span][forest.is_leaf[span]]
+        leanings = values.argmax(axis=1).tolist() if by_class else [None] * len(values)
+        numbers, leaves = (part.max(axis=1) if by_class else part[:, 0] for part in (values, leaves))
         middle = 0.0 if self.adds_up else leaves.min() / 2 + leaves.max() / 2
-        strengths = ((values - middle) / (np.abs(leaves - middle).max() or 1)).clip(-1, 1).tolist()
-        return [outcome._replace(strength=strength) for outcome, strength in zip(outcomes, strengths, strict=True)]
+        strengths = ((numbers - middle) / (np.abs(leaves - middle).max() or 1)).clip(-1, 1).tolist()
+        return [
+            outcome._replace(leaning=leaning, strength=strength)
+            for outcome, leaning, strength in zip(outcomes, leanings, strengths, strict=True)
+        ]
 
     def _with_formula(self, outcome: Outcome, node: int) -> Outcome:
         formulas = self.model.forest.formula
@@ -148,20 +171,16 @@ class Outcomes:
 
 
 def _of_shares(classes: np.ndarray, shares: np.ndarray, chosen: np.ndarray) -> list[Outcome]:
-    labels, chance = classes.tolist(), 1 / len(classes)
+    labels = classes.tolist()
     return [
-        Outcome(printable(labels[at]), labels[at], tuple(row), row[at], at, (row[at] - chance) / (1 - chance or 1))
+        Outcome(class_name(labels[at]), labels[at], True, tuple(row), row[at], at, sureness(row[at], len(labels)))
         for row, at in zip(shares.tolist(), chosen.tolist(), strict=True)
     ]
 
 
 def _of_numbers(values: list[float], spell: Callable[[float], str]) -> Outcome:
-    return Outcome(_listed([*map(spell, values)]), _plain(values))
+    return Outcome(_listed([*map(spell, values)]), values[0] if len(values) == 1 else values)
 
 
 def _listed(texts: list[str]) -> str:
     return ", ".join(texts[:_MOST_VALUES]) + ", ..." * (len(texts) > _MOST_VALUES)
-
-
-def _plain(values: Sequence[Any]) -> Any:
-    return values[0] if len(values) == 1 else list(values)

@@ -29,7 +29,7 @@ def save_scene(scene: Scene, path: FilePath) -> None:
 
 def paint_scene(scene: Scene, ax: Axes) -> None:
     """Text is drawn as outlines, which shrink with the boxes on axes of any size."""
-    ax.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal")
+    ax.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal", anchor="N")
     ax.set_axis_off()
     points = 72 / ax.figure.dpi * min(ax.bbox.width / scene.width, ax.bbox.height / scene.height)
     lines = [key.line for key in scene.keys] + [line for box in scene.boxes for line, _ in box.texts()]

@@ -12,6 +12,7 @@ from ..model import Model
 from . import colours
 from .importances import Kind, checked_kind, feature_importances
 from .layout import wrapped
+from .outcomes import class_name, sureness
 from .slices import Axis, Slice
 from .spelling import TEMPLATES, percent, printable
 from .subjects import input_subject
@@ -141,9 +142,8 @@ def _draw_classes(ax: Axes, plane: Slice, predicted: np.ndarray, target: np.ndar
     assert plane.model.scoring.decision is not None
     classes, (across, up) = plane.model.scoring.decision.classes[output], plane.axes
     palette = to_rgba_array([*map(colours.class_colour, range(len(classes))), colours.INK])[:, :3]
-    chance = 1 / len(classes)
-    sureness = ((_probabilities(plane, output).max(axis=2).T - chance) / (1 - chance or 1)).clip(0, 1)
-    shades = 1 - (0.12 + 0.28 * sureness[..., None]) * (1 - palette[predicted])
+    strength = sureness(_probabilities(plane, output).max(axis=2).T, len(classes))
+    shades = 1 - (0.12 + 0.28 * strength[..., None]) * (1 - palette[predicted])
     ax.pcolormesh(across.edges, up.edges, shades, rasterized=True)
     ax.scatter(across.points, up.points, c=palette[[-1] if target is None else target], **_DOTS)
     _legend(ax, [Patch(color=colour) for colour in palette[:-1]], classes)
@@ -151,8 +151,8 @@ def _draw_classes(ax: Axes, plane: Slice, predicted: np.ndarray, target: np.ndar
 
 def _legend(ax: Axes, handles: Sequence[Any], classes: np.ndarray) -> None:
     if len(classes) <= _MOST_KEYS:
-        names = ["\n".join(wrapped(printable(label), 180, 11)) for label in classes]
-        ax.legend(handles, names, loc="upper right", fontsize="small", handlelength=1, edgecolor="none")
+        names = ["\n".join(wrapped(class_name(label), 180, 11)) for label in classes.tolist()]
+        ax.legend(handles, names, loc="best", fontsize="small", handlelength=1, edgecolor="none")
 
 
 def _label(side: Any, axis: Axis) -> None:

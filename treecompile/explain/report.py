@@ -24,8 +24,8 @@ from .wording import PAGE, PICTURE
 if TYPE_CHECKING:
     from ..verification import Report
 
-# A page of a few megabytes at most, which a browser still handles well.
-_MOST_NODES, _MOST_NODES_A_TREE, _MOST_LEVELS = 20_000, 5_000, 100
+# These keep the page to a size that a browser handles well.
+_MOST_NODES, _MOST_NODES_A_TREE, _MOST_LEVELS = 10_000, 2_500, 100
 _NODES_PICTURED, _MOST_RULES = 23, 200
 
 
@@ -98,7 +98,7 @@ def _outline_data(view: View, nodes: list[Node]) -> list[dict[str, Any]]:
             "text": _branch_text(view, node),
             "outcome": node.outcome.text,
             "purity": percent(node.outcome.purity),
-            "sureness": view.outcomes.sureness(node.outcome),
+            "sureness": view.outcomes.purity_text(node.outcome),
             "support": view.support(node.index),
             "fill": colours.fill(node.outcome),
             "bar": colours.bar(node.outcome),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from . import colours
 from .conditions import branches
 from .layout import centres, text_width, wrapped
-from .outcomes import Outcome, statistic
+from .outcomes import statistic
 from .spelling import counted, number, percent
 from .view import Node, View
 
@@ -139,7 +139,7 @@ def _place_levels(levels: list[list[Box]], y: float, boxes: list[Box]) -> float:
 def _test(view: View, node: Node) -> tuple[str, list[list[Line]]]:
     """A node's title, and the label of each branch. A test with two plain sides is a question, answered yes or no."""
     if view.forest.is_leaf[node.index]:
-        return _class_text(node.outcome), []
+        return node.outcome.text, []
     wording = view.wording
     ways = [child.conditions for child in node.children] or [way.conditions for way in branches(view.model, node.index)]
     features = list(dict.fromkeys(feature for way in ways for feature in way))
@@ -151,13 +151,6 @@ def _test(view: View, node: Node) -> tuple[str, list[list[Line]]]:
         return name, [_label(phrase.test, phrase.extras) if phrase.test else _label(str(phrase)) for phrase in phrases]
     otherwise = [extra for extra in phrases[1].extras if extra != "unseen"]
     return wording.phrase(ways[0][features[0]], name).test, [_label("yes", phrases[0].extras), _label("no", otherwise)]
-
-
-def _class_text(outcome: Outcome) -> str:
-    """A label that is a number would be taken for one more figure."""
-    return (
-        f"class {outcome.text}" if outcome.leaning is not None and type(outcome.value) in (int, float) else outcome.text
-    )
 
 
 def _label(text: str, extras: Sequence[str] = ()) -> list[Line]:
@@ -187,9 +180,9 @@ def _facts(view: View, node: Node) -> Iterator[str]:
     """The lines under a node's title. One that the model has no figure for is empty."""
     outcome, is_leaf = node.outcome, view.forest.is_leaf[node.index]
     if is_leaf:
-        yield view.outcomes.sureness(outcome)
+        yield view.outcomes.purity_text(outcome)
     else:
-        answer = f"value {outcome.text}" if outcome.leaning is None else _class_text(outcome)
+        answer = outcome.text if outcome.is_label else f"value {outcome.text}"
         yield ", ".join(filter(None, [answer, percent(outcome.purity)]))
     yield view.support(node.index)
     yield _counts(view, node)

@@ -58,7 +58,8 @@ class Slice:
             jitter = np.random.default_rng(number).uniform(-0.3, 0.3, len(values))
             middles = codes[:-1] if column.is_text else np.array(column.categories, np.float64)
             return Axis(number, column, codes - 0.5, middles, values + jitter)
-        finite = values[np.abs(values) < HUGE]
+        values = np.where(np.abs(values) < HUGE, values, np.nan)
+        finite = values[~np.isnan(values)]
         if not finite.size:
             raise ValueError(f"column {column.name!r} has no numbers in X")
         margin = 0.05 * np.ptp(finite) or 0.5

@@ -74,7 +74,11 @@ def short_bound(cut: float, *, room: float = math.inf, rounding: float = 0.0) ->
         return Bound("0", cut >= 0)
     shown, digits = _shortest(cut, min(abs(cut) * _FLOAT64_SLACK, room))
     if digits > 9:
-        shown, digits = _shortest(cut, min(abs(cut) * _FLOAT32_SLACK, 0.25 if abs(cut) < 2**53 else math.inf, room))
+        slack = min(abs(cut) * _FLOAT32_SLACK, 0.25 if abs(cut) < 2**53 else math.inf, room)
+        shown, digits = _shortest(cut, slack)
+        # Nobody expects this number in particular, so it may as well be one that reads "at most".
+        if shown > cut and digits > 6 and not shown.is_integer():
+            shown, digits = _shortest(cut - slack / 2, slack / 2)
     if digits > 5 and rounding:
         rough, fewer = _shortest(cut, rounding)
         if fewer < digits:

@@ -26,6 +26,8 @@ class Subject:
     # For a coded feature: the name of each code, and whether a row can have the last, which stands for any other value.
     code_name: Callable[[int], str] = str
     allows_other: bool = True
+    # Whether any other value is one that training never saw, and not just one that no node tests.
+    other_is_unseen: bool = False
     # What a short name stands for.
     formula: str = ""
 
@@ -48,10 +50,16 @@ def input_subject(column: Input) -> Subject:
     def code_name(code: int) -> str:
         categories = column.categories or ()
         if code == len(categories):
-            return "unseen"
+            return "other"
         return f"#{categories[code]:08x}" if column.hashed else printable(categories[code], ",{}")
 
-    return Subject(printable(column.name), {}, 0.0, column.allows_missing, code_name, column.allows_unseen)
+    return Subject(
+        printable(column.name),
+        allows_missing=column.allows_missing,
+        code_name=code_name,
+        allows_other=column.allows_unseen,
+        other_is_unseen=not column.hashed,
+    )
 
 
 def _of_sum(feature: Scale | Linear, subjects: list[Subject], digits: int) -> Subject:
@@ -86,8 +94,8 @@ def _of_function(feature: Feature, subjects: list[Subject]) -> Subject:
         case Band():
             ends = dict.fromkeys(short_bound(end).text for end in (feature.low, feature.high))
             value = "missing" if np.isnan(feature.value) else short_bound(feature.value).text
-            gaps = source.allows_missing or np.isnan(feature.value)
-            return Subject(f"{source.name} ({' to '.join(ends)} as {value})", allows_missing=bool(gaps))
+            name = source.name if list(ends) == [value] else f"{source.name} ({' to '.join(ends)} as {value})"
+            return Subject(name, allows_missing=source.allows_missing or value == "missing")
         case Lookup():
             marked = np.flatnonzero(feature.values)
             is_one_hot = len(marked) == 1 and feature.values[marked[0]] == 1
@@ -97,7 +105,7 @@ def _of_function(feature: Feature, subjects: list[Subject]) -> Subject:
         case Truncate():
             return Subject(source.name, allows_missing=source.allows_missing, code_name=_whole_names(feature))
         case Bucket():
-            return Subject(source.name, {}, 0.0, source.allows_missing, _bucket_names(feature), allows_other=False)
+            return Subject(source.name, allows_missing=source.allows_missing, code_name=_bucket_names(feature))
         case Cross():
             name = f"({', '.join(subjects[part].name for part in feature.sources)})"
             return Subject(name, allows_missing=False, code_name=_cross_names(feature, subjects))
@@ -105,7 +113,7 @@ def _of_function(feature: Feature, subjects: list[Subject]) -> Subject:
 
 
 def _whole_names(feature: Truncate) -> Callable[[int], str]:
-    return lambda code: str(code) if code < feature.size else "unseen"
+    return lambda code: str(code) if code < feature.size else "other"
 
 
 def _bucket_names(feature: Bucket) -> Callable[[int], str]:
@@ -119,7 +127,7 @@ def _bucket_names(feature: Bucket) -> Callable[[int], str]:
 def _cross_names(feature: Cross, subjects: list[Subject]) -> Callable[[int], str]:
     def code_name(code: int) -> str:
         if code == len(feature.keys):
-            return "unseen"
+            return "other"
         key, names = int(feature.keys[code]), [""] * len(feature.sources)
         for position in np.argsort(feature.strides)[::-1]:
             part, key = divmod(key, feature.strides[position])

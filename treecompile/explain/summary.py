@@ -8,7 +8,6 @@ from ..importers import load
 from ..model import Model
 from .conditions import starts_split
 from .importances import checked_kind, feature_importances
-from .outcomes import class_names
 from .spelling import TEMPLATES, padded, printable
 
 _MOST_INPUTS = 12
@@ -24,14 +23,14 @@ def describe(source: Any) -> str:
 
 
 def facts(model: Model) -> dict[str, Any]:
-    forest = model.forest
+    forest, decision = model.forest, model.scoring.decision
     # A multiway split is one level, however many tests it takes.
     depth, is_level = np.zeros(forest.n_nodes, np.int64), starts_split(model)
     for splits in forest.levels():
         depth[forest.left[splits]] = depth[forest.right[splits]] = depth[splits] + is_level[splits]
     return {
         "model": model,
-        "classes": class_names(model),
+        "classes": [*map(printable, decision.classes[0])] if decision and len(decision.classes) == 1 else [],
         "n_leaves": int(forest.is_leaf.sum()),
         "depth": int(depth.max()),
         "kind": checked_kind(model, None),

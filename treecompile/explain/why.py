@@ -8,6 +8,7 @@ import numpy as np
 
 from ..importers import load
 from ..model import NONE, Model, Rows
+from ..model.features import Bucket, Truncate
 from ..model.reference import Reference, feature_values
 from .conditions import Condition, check_tree, walk
 from .credit import Ledger
@@ -91,7 +92,7 @@ def explain_row(source: Any, row: Any, *, tree: int | None = None, score: int | 
 
 def _checked_score(score: int | None, answer: Outcome, ledger: Ledger) -> int:
     if score is None:
-        return (answer.leaning or 0) if ledger.n_scores == len(class_names(ledger.model)) else 0
+        return (answer.leaning or 0) if score_names(ledger.model, ledger.n_scores) == class_names(ledger.model) else 0
     if not isinstance(score, int | np.integer) or not 0 <= score < ledger.n_scores:
         raise ValueError(f"score must be a whole number from 0 to {ledger.n_scores - 1}, not {score!r}")
     return int(score)
@@ -116,7 +117,7 @@ def _path(view: View, tree: int, values: np.ndarray, cells: dict[str, Any]) -> t
     outcomes = view.outcomes.of(tree, [branch.node for _, branch, _ in taken])
     steps = {NONE: Step(NONE, "", 1.0, 0, False, "", "")}
     for (split, (node, merged), share), outcome in zip(taken, outcomes, strict=True):
-        reasons = [_reason(view, condition, values[feature], cells) for feature, condition in merged.items()]
+        reasons = [_reason(view, condition, values, cells) for condition in merged.values()]
         is_fork = share < steps[split].share
         steps[node] = Step(
             node=int(view.forest.id[node]),
@@ -130,23 +131,27 @@ def _path(view: View, tree: int, values: np.ndarray, cells: dict[str, Any]) -> t
     return tuple(step for step in steps.values() if step.reason or step.outcome)
 
 
-def _reason(view: View, condition: Condition, value: float, cells: dict[str, Any]) -> str:
-    model, feature, subject = view.model, condition.feature, view.wording.subjects[condition.feature]
-    n_codes = model.n_codes(feature)
+def _reason(view: View, condition: Condition, values: np.ndarray, cells: dict[str, Any]) -> str:
+    subject, value = view.wording.subjects[condition.feature], values[condition.feature]
+    return TEMPLATES.render(
+        "reason.txt.j2",
+        name=subject.name,
+        shown=_value_text(view, condition.feature, values, cells),
+        test=view.wording.phrase(condition, value=value).test,
+        is_missing=np.isnan(value),
+        is_unseen=subject.other_is_unseen and value + 1 == view.model.n_codes(condition.feature),
+    ).strip()
+
+
+def _value_text(view: View, feature: int, values: np.ndarray, cells: dict[str, Any]) -> str:
+    model = view.model
+    if isinstance(definition := model.definitions[feature], Truncate | Bucket):
+        feature = definition.source
     if feature < model.n_inputs:
-        shown = _cell_text(cells.get(model.inputs[feature].name))
-    else:
-        shown = "missing" if np.isnan(value) else subject.code_name(int(value)) if n_codes else number(value, 7)
-    test = view.wording.phrase(condition, value=value).test
-    is_unseen = subject.allows_other and value + 1 == n_codes
-    context = {
-        "name": subject.name,
-        "shown": shown,
-        "test": test,
-        "is_missing": np.isnan(value),
-        "is_unseen": is_unseen,
-    }
-    return TEMPLATES.render("reason.txt.j2", **context).strip()
+        return _cell_text(cells.get(model.inputs[feature].name))
+    if model.n_codes(feature) is None or np.isnan(values[feature]):
+        return number(values[feature], 7) or "missing"
+    return view.wording.subjects[feature].code_name(int(values[feature]))
 
 
 def _sum_lines(explanation: Explanation) -> list[tuple[str, str]]:

@@ -61,7 +61,11 @@ class Wording:
         self.clause = lru_cache(maxsize=4096)(self._clause)
 
     def rule(self, conditions: Iterable[Condition]) -> str:
-        return " and ".join(map(self.clause, conditions)) or "always"
+        return " and ".join(self.clauses(conditions))
+
+    def clauses(self, conditions: Iterable[Condition]) -> list[str]:
+        clauses = [*map(self.clause, conditions)]
+        return ["never"] if "never" in clauses else clauses or ["always"]
 
     def phrase(self, condition: Condition, name: str = "", value: float = math.nan) -> Phrase:
         """With no ``name``, only what follows the feature's name. No number shown misplaces ``value``."""
@@ -130,8 +134,11 @@ class Wording:
         listed, negated = condition.codes - {other}, condition.negated
         takes_other = subject.allows_other and bool(condition.share(other))
         n_passing = other - len(listed) if negated else len(listed)
-        # "Not one of these" would take in an unseen category too.
-        by_failing = 2 * n_passing > other - takes_other and (takes_other or not subject.allows_other)
+        if takes_other:
+            by_failing = 2 * n_passing >= other or not subject.other_is_unseen
+        else:
+            # "None of these" would take in any other value too, if a row can have one.
+            by_failing = 2 * n_passing > other and not subject.allows_other
         codes = sorted(listed if by_failing == negated else set(range(other)) - listed)
         if not codes:
             return (f"{name} is " * bool(name) + "any category", []) if by_failing else ("", ["unseen"] * takes_other)
