@@ -43,6 +43,15 @@ class Table:
     # Some of the rows as a table of their own, where that takes no copy.
     part: Callable[[int, int], "Table"] | None = None
 
+    def take(self, rows: np.ndarray) -> "Table":
+        """The rows at these positions."""
+
+        def column(index: int) -> Column:
+            cells = self.column(index)
+            return replace(cells, codes=cells.codes[rows]) if isinstance(cells, Labels) else cells[rows]
+
+        return Table(len(rows), self.n_columns, column, self.names, None if self.matrix is None else self.matrix[rows])
+
 
 def read_table(X: Any) -> Table:
     """Takes an array, a list of rows or of mappings, a SciPy sparse matrix, or a pandas, Polars or Arrow table."""

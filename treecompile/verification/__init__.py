@@ -16,6 +16,7 @@ from .report import REFERENCE, Check, Report
 __all__ = ["Check", "Coverage", "Mismatch", "Report", "verify"]
 
 Options = Mapping[str, Any]
+Targets = str | Iterable[str] | Mapping[str, Options | list[Options]]
 
 # A target that is named without options is run in each of these ways.
 _WAYS: dict[str, list[Options]] = {
@@ -25,13 +26,14 @@ _WAYS: dict[str, list[Options]] = {
 }
 # Leaf ids come first, since they show best where a fault lies.
 _ORDER: tuple[Output, ...] = ("leaves", "raw", "proba", "prediction")
+_SMALL_CALLS = 24
 
 
 def verify(
     source: Any,
     X: Any = None,
     *,
-    targets: str | Iterable[str] | Mapping[str, Options] | None = None,
+    targets: Targets | None = None,
     max_rows: int | None = None,
     **options: Any,
 ) -> Report:
@@ -39,7 +41,7 @@ def verify(
 
     Beside the rows of ``X``, it builds its own: one that reaches each leaf, and those on and beside each cut, missing
     or unseen. If that takes more than ``max_rows`` rows, it samples the nodes. ``targets`` names the targets, or maps
-    each to its options for `compile`. Other ``options`` are those of `load`, or those of `compile` for the one
+    each to options for `compile`, or to a list of such. Other ``options`` are those of `load`, or those of `compile` for the one
     target to check.
     """
     model = load(source, **{name: options.pop(name) for name in ("feature_names", "categories") if name in options})
@@ -78,7 +80,7 @@ class _Cases:
         return self.by_type[dtype]
 
 
-def _ways(targets: str | Iterable[str] | Mapping[str, Options] | None, options: Options) -> list[tuple[str, Options]]:
+def _ways(targets: Targets | None, options: Options) -> list[tuple[str, Options]]:
     options = dict(options)
     targets = options.pop("target", targets)
     if targets is None:
@@ -87,11 +89,13 @@ def _ways(targets: str | Iterable[str] | Mapping[str, Options] | None, options: 
         targets = dict.fromkeys([targets] if isinstance(targets, str) else targets, options)
     if not targets:
         raise ValueError("targets names no target to verify")
-    return [(name, way) for name, chosen in targets.items() for way in ([chosen] if chosen else _WAYS.get(name, [{}]))]
+    ways = {name: chosen or _WAYS.get(name, [{}]) for name, chosen in targets.items()}
+    return [(name, way) for name, chosen in ways.items() for way in (chosen if isinstance(chosen, list) else [chosen])]
 
 
 def _check(cases: _Cases, target: str, options: Options) -> Check:
-    details = [str(options[name]) for name in ("device", "layout", "input_dtype", "dialect") if options.get(name)]
+    named = (options.get(name) for name in ("device", "layout", "input_dtype", "dialect"))
+    details = [str(value) for value in named if value is not None and value not in ("auto", "exported")]
     title = f"{target} ({', '.join(details)})" if details else target
     try:
         predictor = backend(target).compile(cases.model, **options)
@@ -121,7 +125,7 @@ def _results(predictor: Predictor, output: Output, rows: Rows) -> Iterable[np.nd
     got = flat_answer(predictor.answer(output, rows))
     yield got
     for size in getattr(predictor.engine, "small_batches", ()):
-        some = np.arange(0, len(rows), 1 + len(rows) // (200 * size))
+        some = np.arange(0, len(rows), 1 + len(rows) // (_SMALL_CALLS * size))
         got = got.copy()
         got[some] = np.concatenate(
             [flat_answer(predictor.answer(output, part)) for part in rows.take(some).parts(size)]

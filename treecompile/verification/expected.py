@@ -11,6 +11,7 @@ from ..importers import source_answers
 from ..lower import lower
 from ..model import Model, Output, Rows, steps
 from ..model.features import Linear
+from ..model.floats import round32
 from ..model.predictor import Predicts
 from .probes import MODERATE
 
@@ -38,6 +39,8 @@ class Expected:
         self.reference = answers_of(model, model, rows)
         self.answers = {output: answer.copy() for output, answer in self.reference.items()}
         self.from_source = False
+        # The outputs that the source gives as float32.
+        self._rounded: set[Output] = set()
         extreme = (np.abs(rows.matrix()) > MODERATE).any(axis=1)
         settled = ~self._near_linear_cut()
         self._ask(source, ~extreme & settled)
@@ -71,6 +74,8 @@ class Expected:
                     self.answers[output] = kept = kept.astype(_common_type(kept, answer))
                 kept[chosen] = answer
                 self.from_source = True
+                if answer.dtype == np.float32:
+                    self._rounded.add(output)
 
     def _near_linear_cut(self) -> Flags:
         """The rows whose leaves depend on the order in which the source adds up a linear combination."""
@@ -87,10 +92,12 @@ class Expected:
         scoring = self.model.scoring
         if output == "leaves" or (output == "prediction" and scoring.decision):
             return expected != got
+        if output in self._rounded:
+            expected, got = round32(expected), round32(got)
         applied = scoring.steps(output)
         relative = absolute = 0.0
         if not all(isinstance(step, _EXACT_STEPS) for step in applied):
-            precision = np.finfo(np.float32 if bound else scoring.dtype)
+            precision = np.finfo(np.float32 if bound or output in self._rounded else scoring.dtype)
             relative = _ULPS * float(precision.eps) + bound
             # After a subtraction, the error is that of the terms, which are near 1.
             absolute = float(precision.tiny) if isinstance(applied[-1], steps.Exp) else relative

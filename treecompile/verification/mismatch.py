@@ -28,7 +28,7 @@ class Mismatch:
 
 def first_mismatch(expected: Expected, output: Output, got: np.ndarray, wrong: Flags, given: bool) -> Mismatch:
     model, rows = expected.model, expected.rows
-    wrong_rows = wrong.any(axis=1)
+    wrong_rows = np.asarray(wrong.any(axis=1))
     row = int(wrong_rows.argmax())
     column = int(wrong[row].argmax())
     wanted = expected.answers[output][row, column]

@@ -154,7 +154,7 @@ class Solver:
         return (left == go_left[:, None]) & ~(np.isnan(x) & (forest.missing[tests] == Missing.BOTH)[:, None])
 
 
-def _groups(keys: Ints, count: int) -> list[Ints]:
+def _groups(keys: Ints, count: int) -> list[np.ndarray]:
     """The positions of each key from 0 to ``count - 1``."""
     order = keys.argsort(kind="stable")
     return np.split(order, np.searchsorted(keys[order], np.arange(count)))[1:]

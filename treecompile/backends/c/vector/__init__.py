@@ -4,7 +4,6 @@ from functools import partial
 from numbers import Integral
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from ....model import NONE, Model, Predictor
 from ....model.features import Linear
@@ -36,6 +35,5 @@ def compile_vector(model: Model, threads: int | None = None) -> Predictor:
     return VectorPredictor(model, partial(VectorKernel, threads=threads))
 
 
-def export_vector(model: Model, *, name: str, input_dtype: DTypeLike = None) -> Code:
-    dtype = np.dtype(input_dtype or np.float64)
-    return Code(Program(model.for_types([dtype] * model.n_inputs)).standalone_files(name, dtype))
+def export_vector(model: Model, *, name: str, input_dtype: np.dtype) -> Code:
+    return Code(Program(model.for_types([input_dtype] * model.n_inputs)).standalone_files(name, input_dtype))

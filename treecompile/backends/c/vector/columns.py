@@ -49,7 +49,8 @@ def add_columns(tables: Tables, model: Model) -> Columns:
     of_node = np.where(by_set, len(numeric) + coded.searchsorted(forest.feature), numeric.searchsorted(forest.feature))
 
     set_test = np.full(forest.n_nodes, NONE)
-    goes_right, slot_tables = [], []
+    goes_right: list[np.ndarray] = []
+    slot_tables = []
     nodes = np.flatnonzero(by_set)
     nodes = nodes[of_node[nodes].argsort(kind="stable")]
     bounds = forest.feature[nodes].searchsorted(coded)
