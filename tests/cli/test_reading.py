@@ -188,6 +188,23 @@ def test_columns_that_no_model_can_use_are_left_out_and_said_to_be(read):
     assert read(content, categorical=["name,day"]).names == ["x", "name", "day"]
 
 
+def test_a_row_of_totals_is_not_learned(read):
+    rows = "kind,x,y\n" + "".join(f"{at}.5,{at + 1},c\n" for at in range(9))
+    data = read(rows + "40.5,45,Total\n")
+    assert (len(data.y), data.columns[1].names) == (9, ["c"])
+    assert "adds up the others" in data.notes[0]
+    assert len(read(rows + "40,44,c\n").y) == 10
+
+
+def test_a_workbook_is_searched_for_the_label_and_keeps_its_errors(read, tmp_path):
+    with pd.ExcelWriter(tmp_path / "data.xlsx") as book:
+        pd.DataFrame({"Notes": ["None"]}).to_excel(book, sheet_name="Notes")
+        pd.DataFrame({"kind": list("abab"), "x": [1.234, "2,5", "3,5", "#DIV/0!"]}).to_excel(book, index=False)
+    with pytest.raises(ValueError, match="line 5: column 'x' holds '#DIV/0!'"):
+        read(None, "data.xlsx", {"decimal": ","})
+    assert cells_of(read(None, "data.xlsx", {"decimal": ",", "missing": ["#DIV/0!"]}))["x"] == [1.234, 2.5, 3.5, None]
+
+
 def test_nothing_is_skipped_or_merged_without_a_note(read):
     notes = "\n".join(read("Title\n" + CLEAN + ",,\n,9,Paris\nTotal,1,köln\n").notes)
     for expected in ["1 line above", "1 empty row", "1 row without a label", "line 8", "'Total'", "'köln' (1 row)"]:
@@ -214,7 +231,7 @@ def test_the_task_follows_from_the_label(read, labels, task, expected, classifie
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "", "is empty"),
+        ("a.csv", "", "nothing in it"),
         ("a.csv", "kind,x\n", "no rows of data"),
         ("a.csv", CLEAN.replace("kind", "kinds"), "no column 'kind'. Did you mean 'kinds'"),
         ("a.csv", CLEAN.replace("town", "width"), r"more than one column named 'width' \(columns 2 and 3\)"),

@@ -1,16 +1,18 @@
 """`treecompile size` and `treecompile budget`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-import treecompile
-
+from ..budget import Candidate, fit_to_budget, measure_size
 from . import terminal
 from .data.inputs import read_inputs
 from .export import Order
 from .loading import load_model
-from .options import Chip, Columns, ModelFile, Packaging, Reading, Search
-from .outputs import refuse_inputs
+from .options import Chip, Columns, ModelFile, Packaging, Reading, Search, Targets
+from .outputs import refuse_inputs, writing
+from .targets import chosen_targets
+
+_CANDIDATES_SHOWN = 5
 
 
 def size(
@@ -19,7 +21,7 @@ def size(
     model = load_model(file).model
     rows = read_inputs(data, reading, model.schema, ignore) if data else None
     with terminal.working(f"Building and running for {chip.device}"):
-        sizes = treecompile.measure_size(model, device=chip.device, X=rows, input_dtype=chip.input_dtype)
+        sizes = measure_size(model, X=rows, **asdict(chip))
     if as_json:
         terminal.print_json([asdict(each) for each in sizes])
         return
@@ -38,22 +40,37 @@ def size(
 def budget(
     path: Path, reading: Reading, columns: Columns, chip: Chip, search: Search, folder: Path, as_json: bool
 ) -> None:
-    from .train import read_and_describe
+    from .train import deliver_trained, describe_data, read_and_describe
 
+    if columns.weight is not None:
+        raise ValueError("the search for a budget does not weigh rows, so --weight does not apply")
     refuse_inputs([search.plot], [path])
-    packaging = Packaging(name=search.name, bundle=search.bundle)
-    order = Order({}, packaging, folder, [path], saves_model=True)
+    order = Order({}, Packaging(name=search.name, bundle=search.bundle), folder, [path], saves_model=True)
     data = read_and_describe(path, reading, columns, as_json)
+    task = "classification" if data.classifies else "regression"
     with terminal.working(f"Searching for the best model in {search.flash}"):
-        found = treecompile.fit_to_budget(
-            data.table(),
-            data.y,
-            device=chip.device,
-            flash=search.flash,
-            task="classification" if data.classifies else "regression",
-            input_dtype=chip.input_dtype,
-            random_state=search.seed,
+        found = fit_to_budget(
+            data.table(), data.y, flash=search.flash, task=task, random_state=search.seed, **asdict(chip)
         )
+    fitting = sorted(
+        (each for each in found.candidates if each.flash <= found.flash), key=lambda c: (-c.score, c.flash)
+    )
+    if not as_json:
+        terminal.say(found, "bold")
+        terminal.say()
+        body = [[each.description, _figure(each.flash), f"{each.score:.3f}"] for each in fitting[:_CANDIDATES_SHOWN]]
+        terminal.table(["The best that fit", "Bytes of flash", f"Held-out {found.metric}"], body, right=[1, 2])
+        terminal.say()
+    if search.plot:
+        with writing(search.plot) as stream:
+            found.plot().savefig(stream, format=search.plot.suffix[1:] or "png")
+    result = {"metric": found.metric, "best": _facts(found.best), "candidates": [*map(_facts, found.candidates)]}
+    targets = chosen_targets(Targets(layout=found.best.layout, **asdict(chip)), order.packaging)
+    deliver_trained(found.best.model, data, replace(order, targets=targets), describe_data(data) | result, as_json)
+
+
+def _facts(candidate: Candidate) -> dict[str, object]:
+    return {name: getattr(candidate, name) for name in ("description", "layout", "flash", "score")}
 
 
 def _figure(value: float | None) -> str:

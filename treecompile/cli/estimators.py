@@ -19,8 +19,8 @@ _ALGORITHMS: dict[str, tuple[str, Grid]] = {
     "extra-trees": ("ExtraTrees", _FOREST),
     "boosting": ("GradientBoosting", {"max_depth": [2, 4, 6], "learning_rate": [0.03, 0.1, 0.3]}),
     "id3": ("ID3", {"max_depth": _SIZES["max_depth"]}),
-    "c45": ("C45", {"confidence": [0.05, 0.1, 0.25, 0.5], "min_samples_leaf": [20, 5, 2]}),
-    "c50": ("C50", {"confidence": [0.05, 0.1, 0.25, 0.5], "min_samples_leaf": [20, 5, 2]}),
+    "c45": ("C45", {"confidence": [0.05, 0.1, 0.25, 0.5], "min_cases": [20, 5, 2]}),
+    "c50": ("C50", {"confidence": [0.05, 0.1, 0.25, 0.5], "min_cases": [20, 5, 2]}),
     "chaid": ("CHAID", {"max_depth": [2, 3, 4, 6], "min_samples_leaf": [50, 20, 5]}),
     "quest": ("QUEST", {"max_depth": _SIZES["max_depth"]}),
     "oblique": ("ObliqueTree", {"max_depth": [1, 2, 3, 4, 6], "min_samples_leaf": [20, 5, 1]}),
@@ -29,7 +29,7 @@ _ALGORITHMS: dict[str, tuple[str, Grid]] = {
 _SHORTHANDS = {
     "max_depth": ["max_depth"],
     "max_leaves": ["max_leaf_nodes"],
-    "min_leaf": ["min_samples_leaf"],
+    "min_leaf": ["min_samples_leaf", "min_cases"],
     "trees": ["n_estimators", "trials"],
 }
 _WORDS = {"none": None, "true": True, "false": False}
@@ -38,11 +38,10 @@ _WORDS = {"none": None, "true": True, "false": False}
 def build_estimator(learning: Learning, classifies: bool) -> tuple[Any, Grid]:
     """The estimator, and the grid to search, which is empty without tuning."""
     family, usual_grid = _ALGORITHMS[learning.algorithm]
-    kind = getattr(treecompile, family + ("Classifier" if classifies else "Regressor"), None)
-    if kind is None:
-        raise ValueError(
-            f"{learning.algorithm} only classifies, and this label holds amounts. See --task and --algorithm"
-        )
+    name = family + ("Classifier" if classifies else "Regressor")
+    if name not in treecompile.__all__:
+        raise ValueError(f"{learning.algorithm} only classifies, and this label holds amounts. See --task")
+    kind = getattr(treecompile, name)
     known = kind().get_params()
     given = {**_from_shorthands(learning, known), **dict(_setting(each, known, kind) for each in learning.param or ())}
     usual = {name: value for name, value in {"random_state": learning.seed, "n_jobs": -1}.items() if name in known}

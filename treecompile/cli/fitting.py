@@ -1,5 +1,6 @@
 """Fits, scores and tunes an estimator on parts of the training data."""
 
+import sys
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -35,8 +36,16 @@ def hold_out(data: TrainingData, share: float, seed: int) -> tuple[np.ndarray, n
     return np.sort(rows[~held]), np.sort(rows[held])
 
 
-def fit(estimator: Any, data: TrainingData, rows: np.ndarray | slice = slice(None), **parameters: Any) -> Any:
+def fit(estimator: Any, data: TrainingData, rows: np.ndarray, **parameters: Any) -> Any:
     return clone(estimator).set_params(**parameters).fit(data.table(rows), data.y[rows], **_weighted(data, rows))
+
+
+def fit_in_view(estimator: Any, data: TrainingData, rows: np.ndarray) -> Any:
+    """With a progress bar. An ensemble draws its own, which counts its trees."""
+    if "verbose" in estimator.get_params() and sys.stderr.isatty():
+        return fit(estimator, data, rows, verbose=1)
+    with terminal.working(f"Training on {counted(len(rows), 'row')}"):
+        return fit(estimator, data, rows)
 
 
 def tune(estimator: Any, grid: Grid, data: TrainingData, rows: np.ndarray, folds: int, seed: int) -> list[Trial]:
@@ -77,5 +86,5 @@ def scores_of(estimator: Any, data: TrainingData, rows: np.ndarray) -> dict[str,
     return scores
 
 
-def _weighted(data: TrainingData, rows: np.ndarray | slice) -> dict[str, np.ndarray]:
+def _weighted(data: TrainingData, rows: np.ndarray) -> dict[str, np.ndarray]:
     return {} if data.weights is None else {"sample_weight": data.weights[rows]}

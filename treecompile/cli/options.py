@@ -80,7 +80,7 @@ class Reading:
     ] = None
     skip_lines: Annotated[int | None, _data("The number of lines above the column names.", metavar="N", min=0)] = None
     no_header: Annotated[bool, _data("The file has no column names: call them x0, x1, ...", "--no-header")] = False
-    sheet: Annotated[str | None, _data("The sheet of a workbook, if not the first.", metavar="NAME")] = None
+    sheet: Annotated[str | None, _data("The sheet of a workbook to read.", metavar="NAME")] = None
 
 
 _columns = functools.partial(option, panel="Columns", metavar="COLUMNS")

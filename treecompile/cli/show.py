@@ -34,30 +34,26 @@ def run(file: ModelFile, data: Path | None, reading: Reading, view: View, output
     elif row is not None:
         why = explain.explain_row(loaded.model, row)
         terminal.print_json(why.to_dict()) if as_json else terminal.say(why)
-    elif as_json:
-        rules = explain.rules(loaded.model, tree=view.tree).table()
-        terminal.print_json(
-            {
-                **summary(loaded.model),
-                "rules": [dict(zip(rules, row, strict=True)) for row in zip(*rules.values(), strict=True)],
-            }
-        )
     else:
-        terminal.say(explain.describe(loaded.model))
-        terminal.say()
-        terminal.say(explain.rules(loaded.model, tree=view.tree).text(limit=None if view.all_rules else _RULES_SHOWN))
+        _print_model(loaded.model, view, as_json)
 
 
-def summary(model: Model) -> dict[str, Any]:
-    forest, decision = model.forest, model.scoring.decision
-    return {
-        "origin": model.origin,
-        "trees": forest.n_trees,
-        "leaves": int(forest.is_leaf.sum()),
-        "inputs": [{"name": column.name, "categories": column.categories} for column in model.inputs],
-        "classes": decision and (decision.classes[0] if len(decision.classes) == 1 else decision.classes),
-        "importances": explain.feature_importances(model),
-    }
+def _print_model(model: Model, view: View, as_json: bool) -> None:
+    rules = explain.rules(model, tree=view.tree)
+    if not as_json:
+        terminal.say(f"{explain.describe(model)}\n\n{rules.text(limit=None if view.all_rules else _RULES_SHOWN)}")
+        return
+    decision, table = model.scoring.decision, rules.table()
+    terminal.print_json(
+        {
+            "origin": model.origin,
+            "trees": model.forest.n_trees,
+            "inputs": [{"name": column.name, "categories": column.categories} for column in model.inputs],
+            "classes": decision and (decision.classes[0] if len(decision.classes) == 1 else decision.classes),
+            "importances": explain.feature_importances(model),
+            "rules": [dict(zip(table, rule, strict=True)) for rule in zip(*table.values(), strict=True)],
+        }
+    )
 
 
 def _one_row(rows: Rows | None, number: int) -> Rows:

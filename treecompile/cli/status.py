@@ -27,7 +27,7 @@ _WRONG_PATH = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirect
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    """Turns warnings into notes, and errors into a line and an exit code. A fault of treecompile keeps its traceback."""
+    """Turns warnings into notes, and errors into a line and an exit code. A bug keeps its traceback."""
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -11,7 +11,7 @@ from . import terminal
 from .data.training import TrainingData, read_training_data
 from .estimators import Grid, build_estimator
 from .export import Order, deliver
-from .fitting import fit, hold_out, scores_of, tune
+from .fitting import fit_in_view, hold_out, scores_of, tune
 from .loading import Loaded
 from .options import Columns, Learning, Reading
 from .wording import counted
@@ -33,14 +33,11 @@ def run(path: Path, reading: Reading, columns: Columns, learning: Learning, orde
     if grid:
         result["tuning"] = _tune(estimator, grid, data, fitted, learning, as_json)
         estimator.set_params(**result["tuning"][0]["parameters"])
-    scores = {}
+    scores: dict[str, dict[str, float]] = {}
     if len(held):
-        with terminal.working(f"Training on {counted(len(fitted), 'row')}"):
-            trial = fit(estimator, data, fitted)
-            scores = {"training": scores_of(trial, data, fitted), "held_out": scores_of(trial, data, held)}
-    with terminal.working(f"Training on all {counted(len(data.y), 'row')}"):
-        final = fit(estimator, data)
-        scores = scores or {"training": scores_of(final, data, fitted)}
+        scores = _scores(fit_in_view(estimator, data, fitted), data, training=fitted, held_out=held)
+    final = fit_in_view(estimator, data, np.arange(len(data.y)))
+    scores = scores or _scores(final, data, training=fitted)
     result |= {"estimator": type(final).__name__, "parameters": final.get_params(), "scores": scores}
     result["held_out_rows"] = len(held)
     if not as_json:
@@ -65,6 +62,11 @@ def deliver_trained(model: Model, data: TrainingData, order: Order, result: dict
 def describe_data(data: TrainingData) -> dict[str, Any]:
     task = "classify" if data.classifies else "regress"
     return {"task": task, "rows": len(data.y), "columns": data.readings, "notes": data.notes}
+
+
+def _scores(estimator: Any, data: TrainingData, **parts: np.ndarray) -> dict[str, dict[str, float]]:
+    with terminal.working("Scoring"):
+        return {name: scores_of(estimator, data, rows) for name, rows in parts.items()}
 
 
 def _print_columns(data: TrainingData) -> None:
@@ -128,12 +130,6 @@ def _print_scores(final: Any, scores: dict[str, dict[str, float]], n_fitted: int
 
 
 def _figure(score: float) -> str:
-    return (
-        "-"
-        if np.isnan(score)
-        else f"{score:,.1f}"
-        if abs(score) >= 100
-        else f"{score:.3f}"
-        if abs(score) >= 0.01 or not score
-        else f"{score:.2e}"
-    )
+    if np.isnan(score):
+        return "-"
+    return format(score, ",.1f" if abs(score) >= 100 else ".2e" if 0 < abs(score) < 0.01 else ".3f")

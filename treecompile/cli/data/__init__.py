@@ -6,7 +6,6 @@ import sys
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +57,9 @@ def _open(database: Database, title: str, reading: Reading, path: Path, raw: Any
     if kind == "parquet":
         return ParquetFile(database, title, reading, path)
     if kind == "xlsx":
-        from .workbook import sheet_as_csv
+        from .workbook import open_workbook
 
-        content, notes = sheet_as_csv(raw, title, reading.sheet)
-        as_csv = replace(reading, delimiter=",")
-        file = DelimitedFile(database, title, as_csv, io.StringIO(content, newline=None), len(content), wanted)
-        file.notes[:0] = notes
-        return file
+        return open_workbook(database, title, reading, raw, wanted)
     compressed = path.suffix.lower() == ".gz"
     length = path.stat().st_size if path.is_file() and not compressed else None
     text = io.TextIOWrapper(gzip.GzipFile(fileobj=raw) if compressed else raw, encoding=reading.encoding)

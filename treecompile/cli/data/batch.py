@@ -1,7 +1,7 @@
 """Some rows of a data file, and their columns as numbers or as names."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -56,6 +56,26 @@ class Batch:
     @cached_property
     def _types(self) -> list[str]:
         return [str(kind) for kind in self.database.connection.table("batch").types]
+
+    def ends_with_totals(self) -> bool:
+        """Whether most numbers in the last row are the sum of several above them."""
+        sums = others = 0
+        for index in range(len(self.names)):
+            values = self.numbers(index).values
+            above = np.nan_to_num(values[:-1], posinf=0, neginf=0)
+            stands_out = np.count_nonzero(above) >= 5 and abs(values[-1]) > np.abs(above).max()
+            if stands_out and np.isclose(values[-1], above.sum(), rtol=1e-4, atol=0):
+                sums += 1
+            elif not np.isnan(values[-1]):
+                others += 1
+            # A few columns are enough to rule it out.
+            if others > sums + 3:
+                break
+        return sums > others
+
+    def without_last_row(self) -> "Batch":
+        self.database.run("DELETE FROM batch WHERE rowid = (SELECT max(rowid) FROM batch)")
+        return replace(self)
 
     def labels(self, index: int, where: str = "true") -> Labels:
         """The cells of a column as they are written."""

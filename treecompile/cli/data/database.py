@@ -29,7 +29,8 @@ class Database:
 
     def value(self, query: str) -> Any:
         """The first cell of a query's result, or None if it has no rows."""
-        return (self.run(query).fetchone() or [None])[0]
+        rows = self.run(query).fetchall()
+        return rows[0][0] if rows else None
 
 
 @contextmanager

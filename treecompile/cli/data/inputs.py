@@ -30,7 +30,12 @@ class InputReader:
         self._notes: list[str] = []
 
     def read(self, batch: Batch) -> Rows:
-        self._positions = self._positions or self._locate(Header(self._title, batch.names))
+        if not self._positions:
+            self._positions = self._locate(Header(self._title, batch.names))
+            if batch.ends_with_totals():
+                self._notes.append(
+                    f"{batch.place(batch.n_rows - 1)} adds up the rows above, and was taken as one more."
+                )
         columns = [
             np.zeros(0) if index is None else self._column(batch, index, column)
             for column, index in zip(self._schema.inputs, self._positions, strict=True)

@@ -13,7 +13,7 @@ from .cells import decimal_mark, gist, readings, tidy
 
 # A comma comes last, since it also stands within numbers and prose.
 _DELIMITERS = "\t;|,"
-_MOST_TITLE_ROWS = 50
+MOST_TITLE_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,16 @@ def find_layout(head: str, reading: Reading, wanted: Collection[str]) -> Layout:
     delimiter = reading.delimiter or (declared and declared[1]) or max(_DELIMITERS, key=lambda d: _regularity(lines, d))
     rows = list(records(lines, delimiter))
     if not rows:
-        raise ValueError("it is empty")
-    first = 0 if reading.no_header or reading.skip_lines is not None else _header_row(rows, wanted)
+        raise ValueError("there is nothing in it")
+    searches = not reading.no_header and reading.skip_lines is None
+    first = _header_row(rows, wanted) if searches else 0
     top = rows[first]
-    names = default_names(len(top.cells)) if reading.no_header else _names(top, wanted)
+    if searches and _holds_numbers(top, wanted):
+        raise ValueError(
+            f"line {top.stop} holds numbers. Pass --no-header if the columns have no names, "
+            f"or --skip-lines {top.start} if these are their names"
+        )
+    names = default_names(len(top.cells)) if reading.no_header else [tidy(cell) for cell in top.cells]
     data = rows[first + (not reading.no_header) :]
     decimal = reading.decimal or decimal_mark(cell for row in data for cell in row.cells)
     return Layout(delimiter, names, decimal, top.start if first else 0, top.start if reading.no_header else top.stop)
@@ -70,7 +76,7 @@ def find_layout(head: str, reading: Reading, wanted: Collection[str]) -> Layout:
 
 def _regularity(lines: list[str], delimiter: str) -> int:
     """How many rows this delimiter cuts into the same number of cells, or 0 if it leaves most of them whole."""
-    widths = Counter(len(row.cells) for row in records(lines[: 4 * _MOST_TITLE_ROWS], delimiter))
+    widths = Counter(len(row.cells) for row in records(lines[: 4 * MOST_TITLE_ROWS], delimiter))
     whole = widths.pop(1, 0)
     if not widths:
         # One column: any delimiter that the file lacks will do.
@@ -82,7 +88,7 @@ def _regularity(lines: list[str], delimiter: str) -> int:
 
 
 def _header_row(rows: list[Record], wanted: Collection[str]) -> int:
-    gists, candidates = set(map(gist, wanted)), rows[:_MOST_TITLE_ROWS]
+    gists, candidates = set(map(gist, wanted)), rows[:MOST_TITLE_ROWS]
     matches = [len(gists.intersection(map(gist, row.cells))) for row in candidates]
     if any(matches):
         return max(range(len(candidates)), key=lambda at: (matches[at], candidates[at].filled))
@@ -91,11 +97,8 @@ def _header_row(rows: list[Record], wanted: Collection[str]) -> int:
     return next(at for at, row in enumerate(candidates) if row.filled >= min(most, max(2, most - 1)))
 
 
-def _names(header: Record, wanted: Collection[str]) -> list[str]:
-    names = [tidy(cell) for cell in header.cells]
-    given = [name for name in names if name]
+def _holds_numbers(header: Record, wanted: Collection[str]) -> bool:
+    names = [name for cell in header.cells if (name := tidy(cell))]
     # pandas numbers the columns that have no names.
-    numbered = given == [str(number) for number in range(len(given))]
-    if not numbered and not set(wanted) & set(given) and 2 * sum(bool(readings(name)) for name in given) > len(given):
-        raise ValueError(f"line {header.stop} holds numbers, not column names. If there are none, pass --no-header")
-    return names
+    numbered = len(names) > 4 and names == [str(number) for number in range(len(names))]
+    return not numbered and not set(wanted) & set(names) and 2 * sum(bool(readings(n)) for n in names) > len(names)

@@ -34,13 +34,16 @@ class TrainingData:
 def read_training_data(path: Path, reading: Reading, choice: Columns) -> TrainingData:
     with open_data(path, reading, [choice.label]) as file:
         batch = file.whole()
+        notes = file.all_notes()
         header = Header(file.title, batch.names)
-        at = header.require(choice.label)
+        at, weight = header.require(choice.label), None if choice.weight is None else header.require(choice.weight)
+        if batch.ends_with_totals():
+            notes.append(f"Left out the last row, which adds up the others ({batch.place(batch.n_rows - 1)}).")
+            batch = batch.without_last_row()
         label = _read_label(batch, at, choice)
-        weight = None if choice.weight is None else header.require(choice.weight)
         weights = None if weight is None else _read_weights(batch, weight)
-        features, readings = _read_features(batch, header, choice, {at: "label", weight: "weight"})
-        notes = [*file.all_notes(), *(note for column in [label, *features] for note in column.notes)]
+        features, readings = _read_features(batch, header, choice, {at, weight})
+        notes += [note for column in [label, *features] for note in column.notes]
         kept = np.flatnonzero(~label.is_missing)
         if lost := batch.n_rows - len(kept):
             first = batch.place(int(label.is_missing.argmax()))
@@ -48,14 +51,13 @@ def read_training_data(path: Path, reading: Reading, choice: Columns) -> Trainin
     if len(kept) < 2:
         raise ValueError(f"{file.title} has {counted(len(kept), 'row')} with a label, which is too few to learn from")
     y, classifies = _targets(_take(label.cells, kept), choice.task)
-    readings.insert(0, _reading(label, "label"))
     return TrainingData(
         names=[column.name for column in features],
         columns=[_take(column.cells, kept) if lost else column.cells for column in features],
         y=y,
         weights=None if weights is None else weights[kept],
         classifies=classifies,
-        readings=readings,
+        readings=[_reading(label, "label"), *readings],
         notes=notes + _rare_classes(y) if classifies else notes,
     )
 
@@ -77,14 +79,14 @@ def _read_weights(batch: Batch, index: int) -> np.ndarray:
 
 
 def _read_features(
-    batch: Batch, header: Header, choice: Columns, roles: dict[int | None, str]
+    batch: Batch, header: Header, choice: Columns, taken: set[int | None]
 ) -> tuple[list[ReadColumn], list[dict[str, Any]]]:
     kinds: dict[int, Kind] = dict.fromkeys(header.select(choice.numeric), "number")
     kinds.update(dict.fromkeys(header.select(choice.categorical), "category"))
     chosen, ignored = set(header.select(choice.features)), set(header.select(choice.ignore))
     features, readings = [], []
     for index, name in enumerate(batch.names):
-        if index in roles or index in ignored or (chosen and index not in chosen):
+        if index in taken or index in ignored or (chosen and index not in chosen):
             continue
         if not name:
             if batch.first_match(index, r"\S"):
