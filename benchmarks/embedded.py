@@ -61,10 +61,15 @@ def peers(case: str, device: str, dtype: str) -> list[Peer]:
     found = []
     for name, files in peer_sources(estimator, replace(api, device=None)):
         engine = EmulatedEngine(DEVICES[device], api, files)
-        records = engine.records("prediction", X)
+        flash = engine.objects.alone("model_predict").flash
+        try:
+            records = engine.records("prediction", X)
+        except RuntimeError:
+            # emlearn's loadable regressor reads unaligned floats, which faults a Cortex-M0. Its size still counts.
+            found.append(Peer(name, flash, np.inf, len(X)))
+            continue
         wrong = int((~np.isclose(records["results"][:, 0], estimator.predict(X), rtol=1e-5)).sum())
-        instructions = records["ticks"].mean() / DEVICES[device].ticks
-        found.append(Peer(name, engine.objects.alone("model_predict").flash, instructions, wrong))
+        found.append(Peer(name, flash, records["ticks"].mean() / DEVICES[device].ticks, wrong))
     return found
 
 

@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import column_or_1d
 
-from . import api
+from . import api, train
 from .backends.c import size
 from .backends.c.cross import find_compiler
 from .backends.c.devices import find_device
@@ -20,8 +23,9 @@ from .backends.code import Code
 from .importers import load
 from .model import Model, Rows, UnsupportedModelError, read_rows
 from .model.tables import Labels, Table, read_table
+from .train.data import read_weights
 
-_HELD_OUT = 0.25
+_ROWS_A_HELD_OUT = 4
 _MOST_FITS_A_FAMILY = 7
 # A model this small may take less flash as branches than as tables.
 _FEW_NODES = 32
@@ -113,21 +117,26 @@ class _Family(NamedTuple):
     most: int
 
 
-def _families() -> Iterator[_Family]:
-    yield _Family("Tree", "DecisionTree", lambda n: {"max_leaf_nodes": n}, "A tree of up to {} leaves", 2, 4096)
-    for leaves in (8, 32, 128):
+def _forests(leaves: int) -> _Family:
+    description = f"A forest of {{}} trees of up to {leaves} leaves"
+    return _Family(
+        "Forest", "RandomForest", lambda n: {"n_estimators": n, "max_leaf_nodes": leaves}, description, 3, 100
+    )
 
-        def forest(n: int, leaves: int = leaves) -> dict[str, Any]:
-            return {"n_estimators": n, "max_leaf_nodes": leaves}
 
-        yield _Family("Forest", "RandomForest", forest, f"A forest of {{}} trees of up to {leaves} leaves", 3, 100)
-    for depth in (1, 2, 3, 5):
+def _boosters(depth: int) -> _Family:
+    def parameters(n: int) -> dict[str, Any]:
+        # A few rounds must take long steps to get anywhere.
+        return {"n_estimators": n, "max_depth": depth, "learning_rate": min(0.6, 1.5 / math.sqrt(n * depth))}
 
-        def boosting(n: int, depth: int = depth) -> dict[str, Any]:
-            # A few rounds must take long steps to get anywhere.
-            return {"n_estimators": n, "max_depth": depth, "learning_rate": min(0.6, 1.5 / math.sqrt(n * depth))}
+    return _Family("Boosting", "GradientBoosting", parameters, f"{{}} rounds of boosting at depth {depth}", 2, 300)
 
-        yield _Family("Boosting", "GradientBoosting", boosting, f"{{}} rounds of boosting at depth {depth}", 2, 300)
+
+_FAMILIES = (
+    _Family("Tree", "DecisionTree", lambda n: {"max_leaf_nodes": n}, "A tree of up to {} leaves", 2, 4096),
+    *map(_forests, (8, 32, 128)),
+    *map(_boosters, (1, 2, 3, 5)),
+)
 
 
 def fit_to_budget(
@@ -137,6 +146,7 @@ def fit_to_budget(
     device: str,
     flash: int | str,
     task: str | None = None,
+    sample_weight: Any = None,
     input_dtype: DTypeLike = None,
     random_state: int | None = 0,
     progress: Callable[[Candidate], None] | None = None,
@@ -149,76 +159,79 @@ def fit_to_budget(
     """
     limit, dtype = _bytes(flash), input_type(input_dtype, device)
     find_compiler(find_device(device))
-    search = _Search(read_table(X), np.asarray(y), task, device, dtype, random_state)
-    candidates: list[Candidate] = []
-    for family in _families():
-        for candidate in search.within(family, limit):
+    if task not in (None, "classification", "regression"):
+        raise ValueError(f'task must be "classification" or "regression", not {task!r}')
+    table, y = read_table(X), column_or_1d(y)
+    weight = read_weights(sample_weight, table.n_rows)
+    if len(y) != table.n_rows or len(y) < 2 * _ROWS_A_HELD_OUT:
+        raise ValueError(f"X and y must have the same number of rows, at least 8, not {table.n_rows} and {len(y)}")
+    classifies = task == "classification" if task else y.dtype.kind != "f"
+    trial, candidates = _Trial(table, y, weight, classifies, device, dtype, random_state), []
+    for family in _FAMILIES:
+        for candidate in _closing_in(trial, family, limit):
             candidates.append(candidate)
             if progress:
                 progress(candidate)
         # The first family holds the smallest model of all.
-        if (smallest := min(candidate.flash for candidate in candidates)) > limit:
-            raise ValueError(
-                f"no model fits in {limit:,} bytes on {device}: the smallest, one split, needs {smallest:,}"
-            )
-    return Budget(tuple(candidates), device, dtype, limit, "accuracy" if search.classifies else "R²")
+        if (least := min(candidate.flash for candidate in candidates)) > limit:
+            raise ValueError(f"no model fits in {limit:,} bytes on {device}: the smallest, one split, needs {least:,}")
+    return Budget(tuple(candidates), device, dtype, limit, "accuracy" if classifies else "R²")
 
 
-class _Search:
-    def __init__(
-        self, table: Table, y: np.ndarray, task: str | None, device: str, dtype: np.dtype, seed: int | None
-    ) -> None:
-        if task not in (None, "classification", "regression"):
-            raise ValueError(f'task must be "classification" or "regression", not {task!r}')
-        if y.shape not in ((table.n_rows,), (table.n_rows, 1)) or len(y) < 8:
-            raise ValueError(f"y must hold one label for each of the {table.n_rows} rows of X, and at least 8")
-        self.classifies = task == "classification" if task else y.dtype.kind != "f"
-        self.table, self.y, self.device, self.dtype, self.seed = table, y.ravel(), device, dtype, seed
-        self.held_out = self._held_out()
-        self.training = _take(table, np.flatnonzero(~self.held_out))
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """Fits, scores and measures models on one split of the data."""
 
-    def _held_out(self) -> np.ndarray:
-        """A random share of the rows, which is the same share of each class."""
+    table: Table
+    y: np.ndarray
+    weight: np.ndarray
+    classifies: bool
+    device: str
+    dtype: np.dtype
+    seed: int | None
+
+    @cached_property
+    def _split(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to learn from, and those to score on, which are the same share of each class."""
         order = np.random.default_rng(self.seed).permutation(len(self.y))
         if self.classifies:
             order = order[self.y[order].astype(str).argsort(kind="stable")]
-        held_out, step = np.zeros(len(order), bool), round(1 / _HELD_OUT)
-        held_out[order[step - 1 :: step]] = True
-        return held_out
+        held_out = order[_ROWS_A_HELD_OUT - 1 :: _ROWS_A_HELD_OUT]
+        return np.setdiff1d(order, held_out), held_out
 
-    def within(self, family: _Family, limit: int) -> Iterator[Candidate]:
-        """Closes in on the largest member that fits. Flash grows about in proportion to a member's number."""
-        flashes: dict[int, int] = {}
-        number, fitting, too_large = family.least, family.least - 1, family.most + 1
-        while fitting < number < too_large and len(flashes) < _MOST_FITS_A_FAMILY:
-            if (candidate := self._candidate(family, number)) is None or candidate.flash in flashes.values():
-                return
-            yield candidate
-            flashes[number] = candidate.flash
-            fitting, too_large = (number, too_large) if candidate.flash <= limit else (fitting, number)
-            (before, was), (_, now) = [(0, 0), *flashes.items()][-2:]
-            slope = max((now - was) / (number - before), 1)
-            number = min(number + math.floor((limit - now) / slope), 4 * number, too_large - 1)
-
-    def _candidate(self, family: _Family, number: int) -> Candidate | None:
-        """None for a model that is beyond the device altogether."""
-        from sklearn.metrics import accuracy_score, r2_score
-
-        from . import train
-
+    def candidate(self, family: _Family, number: int) -> Candidate:
+        learnt, held_out = self._split
         kind = getattr(train, family.estimator + ("Classifier" if self.classifies else "Regressor"))
         estimator = kind(**family.parameters(number), random_state=self.seed)
-        model = estimator.fit(self.training, self.y[~self.held_out]).to_model()
-        rows = Rows.encoded(model.schema, typed_matrix(read_rows(model.schema, self.table), self.dtype)[self.held_out])
-        score = (accuracy_score if self.classifies else r2_score)(self.y[self.held_out], model.predict(rows))
+        model = estimator.fit(_take(self.table, learnt), self.y[learnt], self.weight[learnt]).to_model()
+        rows = Rows.encoded(model.schema, typed_matrix(read_rows(model.schema, self.table), self.dtype)[held_out])
+        metric = accuracy_score if self.classifies else r2_score
+        score = float(metric(self.y[held_out], model.predict(rows), sample_weight=self.weight[held_out]))
         layouts = ["table", "ifelse"] if model.forest.n_nodes < _FEW_NODES else ["table"]
+        programs = (Program.of(model, "model", layout, self.device, self.dtype) for layout in layouts)
+        flash, layout = min((size.flash(program), program.layout) for program in programs)
+        return Candidate(estimator, model, family.name, family.description.format(number), layout, flash, score)
+
+
+def _closing_in(trial: _Trial, family: _Family, limit: int) -> Iterator[Candidate]:
+    """Members on the way to the largest that fits. Flash grows about in proportion to a member's number."""
+    number, fitting, too_large = family.least, family.least - 1, family.most + 1
+    last_number = last_flash = last_nodes = 0
+    for _ in range(_MOST_FITS_A_FAMILY):
         try:
-            flash, layout = min(
-                (size.flash(Program.of(model, "model", each, self.device, self.dtype)), each) for each in layouts
-            )
+            candidate = trial.candidate(family, number)
         except UnsupportedModelError:
-            return None
-        return Candidate(estimator, model, family.name, family.description.format(number), layout, flash, float(score))
+            # It has outgrown what the device can address.
+            return
+        if candidate.model.forest.n_nodes == last_nodes:
+            return
+        yield candidate
+        fitting, too_large = (number, too_large) if candidate.flash <= limit else (fitting, number)
+        if fitting + 1 == too_large:
+            return
+        slope = max((candidate.flash - last_flash) / (number - last_number), 1)
+        last_number, last_flash, last_nodes = number, candidate.flash, candidate.model.forest.n_nodes
+        number = max(fitting + 1, min(number + math.floor((limit - last_flash) / slope), 4 * number, too_large - 1))
 
 
 def _take(table: Table, rows: np.ndarray) -> Table:

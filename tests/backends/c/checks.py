@@ -35,7 +35,7 @@ def assert_agrees(engine, model, rows, bounds=None, outputs=None):
         steps = model.scoring.steps(output) if got.dtype.kind == "f" else ()
         rounds = any(isinstance(step, Exp | Log | Sigmoid | Softmax | Softplus) for step in steps)
         ulps, bound = 8 * np.finfo(model.scoring.dtype).eps * rounds, (bounds or {}).get(output, 0)
-        relative = ulps + bound * any(isinstance(step, Exp) for step in steps)
+        relative = ulps + bound * any(isinstance(step, Exp) for step in steps[-1:])
         np.testing.assert_allclose(got, expected, relative, ulps + bound, err_msg=f"{output} of {model.origin}")
 
 

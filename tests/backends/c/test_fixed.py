@@ -113,7 +113,7 @@ def test_lightgbms_zeros_and_categories_need_no_floating_point(model, dtype):
 
 
 def test_avr_refuses_what_needs_a_double():
-    with pytest.raises(tc.UnsupportedModelError, match="avr has no 64-bit double, .* a Linear feature"):
+    with pytest.raises(tc.UnsupportedModelError, match=r"avr has no 64-bit double, .* a Linear feature"):
         tc.export(stumps((Linear((0,), (0.1,), 0.0),), {}), device="avr")
 
 

@@ -1,52 +1,56 @@
 """How far float32 scores on a chip can be from the source's."""
 
-import math
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context
 
-from ...model.steps import Arithmetic, Complement, Exp, Pool, Sigmoid, Softmax, Step, Take
+import numpy as np
+
+from ...model.steps import Arithmetic, Complement, Exp, Pool, Sigmoid, SignedSquare, Softmax, Step, Take
 
 # Half an ulp of a float32, relative to its value.
-ROUNDING = 2.0**-24
+_ROUNDING = 2.0**-24
 # What an exponential and the few operations around it can add, on the chip and in the source together.
-_LINK = 16 * ROUNDING
+_LINK = 16 * _ROUNDING
 _LARGEST = 1e30
 
 
-def bound_after(steps: Sequence[Step], width: int, size: float, error: float) -> float | None:
-    """The error after ``steps`` on ``width`` totals of at most ``size`` that are within ``error``; None if unbounded.
+def bound_after(steps: Sequence[Step], ends: np.ndarray, error: float) -> float | None:
+    """The error after ``steps`` on totals that are within ``error``, or None if there is no useful bound.
 
-    After a last exponential it is a relative error, for results above 1.
+    ``ends`` has shape (2, totals), and holds both ends of each total's range. If the last step is an exponential, the
+    bound is relative for results above 1.
     """
-    error += ROUNDING * size
-    for position, step in enumerate(steps):
+    error += _ROUNDING * np.abs(ends).max()
+    for position, step in enumerate(steps, 1):
+        before, width = np.abs(ends).max(), ends.shape[1]
+        with np.errstate(all="ignore"):
+            # All the steps below but a softmax keep or reverse the order within a column.
+            ends = np.sort(step.compute(ends), axis=0)
+        size = np.abs(ends).max()
         match step:
-            case Arithmetic(operator="+"):
-                size += max(map(abs, step.operands))
-                error += 3 * ROUNDING * size
-            case Arithmetic():
-                factors = [abs(operand) for operand in step.operands if operand] or [1.0]
-                if not 1 / _LARGEST < min(factors) <= max(factors) < _LARGEST:
-                    return None
-                factor = max(factors) if step.operator == "*" else 1 / min(factors)
-                size, error = size * factor, (error + 3 * ROUNDING * size) * factor
+            case _ if not size < _LARGEST:
+                return None
+            case Arithmetic() if all(1 / _LARGEST < abs(operand) < _LARGEST for operand in step.operands if operand):
+                operands = np.abs(step.operands)
+                factor = 1 if step.operator == "+" else operands.max() if step.operator == "*" else 1 / operands.min()
+                error = error * factor + 3 * _ROUNDING * max(size, before * factor)
+            case SignedSquare():
+                error = error * (2 * before + error) + 2 * _ROUNDING * size
             case Sigmoid():
-                size, error = 1.0, error / 4 + _LINK
+                error = error / 4 + _LINK
             case Softmax():
-                size, error = 1.0, (error + 2 * ROUNDING * size) / 2 + _LINK + 2 * step.width * ROUNDING
-            case Exp() if position == len(steps) - 1 and size < math.log(_LARGEST):
-                error = math.expm1(error) + _LINK
+                error = (error + 2 * _ROUNDING * before) / 2 + _LINK + 2 * step.width * _ROUNDING
+                ends = np.repeat([[0.0], [1.0]], width, axis=1)
+            case Exp():
+                error = (np.expm1(error) + _LINK) * (1 if position == len(steps) else max(size, 1))
             case Complement():
-                size, error, width = size + 1, error + 2 * ROUNDING * (size + 1), 2 * width
+                error += 2 * _ROUNDING * size
             case Pool():
-                count, width = width // step.width, step.width
-                size, error = size * count, (error + 2 * ROUNDING * size * count) * count
+                error = (error + 2 * _ROUNDING * before * width / step.width) * width / step.width
             case Take():
-                width = len(step.columns)
+                pass
             case _:
                 return None
-        if size > _LARGEST:
-            return None
     return rounded_up(error)
 
 

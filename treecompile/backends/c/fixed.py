@@ -65,8 +65,8 @@ class Fixed:
     def is_exact(self) -> bool:
         """Whether neither these sums nor the source's round, and its steps keep distinct sums distinct."""
         bits = 20 if self.model.scoring.dtype == "float32" else _BITS - 1
-        divisor, softens = self._decision_steps or (1.0, False)
-        return self._quantum >= (2.0**-18 * divisor if softens else 2.0**-60) and self.reach < self._quantum * 2**bits
+        least = 2.0**-18 * (self._divided_by or 1) if self._softens else 2.0**-60
+        return self._quantum >= least and self.reach < self._quantum * 2**bits
 
     @cached_property
     def unit(self) -> float:
@@ -89,15 +89,16 @@ class Fixed:
 
     def bound(self, output: Output) -> float | None:
         scoring = self.model.scoring
-        return bound_after(scoring.steps(output), scoring.n_totals, self.reach, self.error)
+        ends = [self._per_total(self._per_tree(end, self._leaves)) for end in (np.minimum, np.maximum)]
+        return bound_after(scoring.steps(output), np.add(ends, scoring.start), self.error)
 
     def units(self, values: ArrayLike) -> np.ndarray:
         return np.floor(np.asarray(values) / self.unit).astype(np.int64)
 
     @property
-    def is_narrow(self) -> bool:
-        """Whether 16 bits hold the difference of two sums."""
-        return self.reach / self.unit < 2**14 - 2
+    def largest(self) -> int:
+        """The largest number of the narrowest type that holds the difference of any two sums."""
+        return 2**15 - 1 if self.reach / self.unit < 2**14 - 2 else 2**31 - 1
 
     @cached_property
     def start(self) -> np.ndarray:
@@ -106,24 +107,28 @@ class Fixed:
     # Deciding.
 
     @cached_property
-    def _decision_steps(self) -> tuple[float, bool] | None:
-        """What the totals are divided by, and whether a softmax follows. None for any other steps."""
-        steps, decision = list(self.model.scoring.prediction), self.model.scoring.decision
+    def _softens(self) -> bool:
+        """Whether each label is the largest of a softmax."""
+        steps, decision = self.model.scoring.prediction, self.model.scoring.decision
+        return bool(decision and steps and all(steps[-1] == Softmax(len(labels)) for labels in decision.classes))
+
+    @cached_property
+    def _divided_by(self) -> float | None:
+        """What the totals are divided by ahead of the decision and its softmax. None if there are other steps."""
+        steps, decision = self.model.scoring.prediction, self.model.scoring.decision
         if decision is None or (decision.cuts is not None and steps):
             return None
-        runs = {len(labels) for labels in decision.classes}
-        softens = bool(steps) and isinstance(steps[-1], Softmax) and runs == {steps[-1].width}
-        match steps[: len(steps) - softens]:
+        match steps[: len(steps) - self._softens]:
             case []:
-                return 1.0, softens
+                return 1.0
             case [Arithmetic("/", (divisor,))] if 1e-9 < divisor < 1e9:
-                return float(np.array(divisor, self.model.scoring.dtype)), softens
+                return float(np.array(divisor, self.model.scoring.dtype))
         return None
 
     @property
     def decides(self) -> bool:
         """Whether classes can be chosen exactly without floating point."""
-        return self._decision_steps is not None and (self.is_exact or self.n_words > 0)
+        return self._divided_by is not None and (self.is_exact or self.n_words > 0)
 
     @property
     def settles(self) -> bool:
@@ -133,20 +138,19 @@ class Fixed:
     @cached_property
     def divisor(self) -> tuple[int, int]:
         """A mantissa of 62 bits, and an exponent. The mantissa is 0 for a power of two, which rounds nothing."""
-        fraction, exponent = math.frexp((self._decision_steps or (1.0,))[0])
+        fraction, exponent = math.frexp(self._divided_by or 1)
         return (0 if fraction == 0.5 else int(math.ldexp(fraction, 62))), exponent - 1
 
     @cached_property
     def blur(self) -> float:
-        """A softmax gives scores this close to the largest the same probability. It is scaled as `divisor` leaves them."""
-        return math.ldexp(self._epsilon / 4, self.divisor[1]) if (self._decision_steps or (0, False))[1] else 0.0
+        """A softmax gives the same probability to scores this close, once they are divided by `divisor`."""
+        return math.ldexp(self._epsilon / 4, self.divisor[1]) if self._softens else 0.0
 
     @cached_property
     def margin(self) -> int:
         """A sum that leads by more units than this has won."""
-        if self.is_exact:
-            return 0
-        return min(math.ceil((2 * self.error + 2 * self._epsilon * self.reach + 4 * self.blur) / self.unit), 2**31 - 1)
+        doubt = 2 * self.error + 2 * self._epsilon * self.reach + self.blur
+        return 0 if self.is_exact else min(math.ceil(doubt / self.unit), 2**31 - 1)
 
     @cached_property
     def cuts(self) -> np.ndarray:

@@ -118,7 +118,7 @@ class Interface:
 
     def is_relative(self, output: Output) -> bool:
         """Whether the output's bound grows with results above 1."""
-        return any(isinstance(step, Exp) for step in self.model.scoring.steps(output))
+        return any(isinstance(step, Exp) for step in self.model.scoring.steps(output)[-1:])
 
     def step_widths(self, output: Output) -> list[int]:
         """The number of scores ahead of each of an output's steps, and after the last."""

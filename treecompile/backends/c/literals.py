@@ -34,17 +34,12 @@ def number(value: float, dtype: DTypeLike = np.float64) -> str:
 
 
 def numbers(values: ArrayLike, dtype: DTypeLike = None) -> str:
-    """The indented lines of an array's initializer."""
-    array = np.asarray(values, dtype).ravel()
-    if array.dtype.kind in "iu" and array.dtype.itemsize < 4:
-        return _lines(list(map(str, array.tolist())))
-    distinct, inverse = np.unique(array.view(f"u{array.itemsize}"), return_inverse=True)
-    spelt = np.array([number(value, array.dtype) for value in distinct.view(array.dtype).tolist()], object)
-    return _lines(spelt[inverse].tolist())
-
-
-def _lines(items: list[str]) -> str:
-    count = 112 // (max(map(len, items)) + 2)
+    """The indented lines of a flat array's initializer. Rows that fit on a line are not broken."""
+    array = np.asarray(values, dtype)
+    distinct, inverse = np.unique(array.ravel().view(f"u{array.itemsize}"), return_inverse=True)
+    spelt = [number(value, array.dtype) for value in distinct.view(array.dtype).tolist()]
+    items, count = np.array(spelt, object)[inverse].tolist(), 112 // (max(map(len, spelt)) + 2)
+    count = count - count % array[0].size or count
     return "\n".join("    " + ", ".join(items[start : start + count]) + "," for start in range(0, len(items), count))
 
 

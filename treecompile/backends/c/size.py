@@ -12,7 +12,7 @@ from .host import typed_matrix
 from .program import Program
 from .samples import sample_rows
 
-_SAMPLE_ROWS, _MOST_ROWS, _TIE_ROWS = 500, 2000, 20
+_SAMPLE_ROWS, _MOST_ROWS, _SLOW_ROWS = 500, 2000, 20
 
 
 @dataclass(frozen=True)
@@ -44,18 +44,24 @@ def measure(program: Program, X: Any = None) -> Size:
     engine = EmulatedEngine(device, program.api, program.files())
     image = engine.objects.alone(program.api.functions["prediction"].name)
     size = Size(device.name, program.layout, image.flash, image.ram, device.counts)
+    # The slower paths count towards the worst case and the stack, whether or not the rows take them.
+    gaps = matrix[: _SLOW_ROWS if program.screened else 0].copy()
+    gaps[:, program.screened[-1:]] = np.nan if gaps.size else 0
     try:
-        records = engine.records("prediction", matrix)
-        work = np.rint(records["ticks"] / device.ticks)
-        size = replace(size, stack=int(records["stack"].max()), mean=float(work.mean()), worst=int(work.max()))
+        runs = [engine.records("prediction", np.concatenate([matrix, gaps]))]
         if program.methods["prediction"] == "fixed" and program.fixed.settles:
             tying = EmulatedEngine(device, program.api, replace(program, always_ties=True).files())
-            ties = tying.records("prediction", matrix[:_TIE_ROWS])
-            stack = int(max(ties["stack"].max(), records["stack"].max()))
-            size = replace(size, stack=stack, tie=round(ties["ticks"].max() / device.ticks))
+            runs.append(tying.records("prediction", np.concatenate([matrix[:_SLOW_ROWS], gaps])))
     except UnsupportedModelError:
         return size
-    return size
+    work, *ties = (np.rint(records["ticks"] / device.ticks) for records in runs)
+    return replace(
+        size,
+        stack=max(int(records["stack"].max()) for records in runs),
+        mean=float(work[: len(matrix)].mean()),
+        worst=int(work.max()),
+        tie=int(ties[0].max()) if ties else None,
+    )
 
 
 def _rows(program: Program, X: Any) -> np.ndarray:
