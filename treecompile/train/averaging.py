@@ -27,7 +27,7 @@ from .search import exact_finder
 from .trees import Cart, DecisionTreeClassifier, DecisionTreeRegressor
 
 # Trees grow together until their levels have about this many rows, which spreads the cost of each NumPy call.
-_BATCH_ROWS = 2**17
+_BATCH_ROWS = 2**19
 _BATCH_TREES = 25
 
 
@@ -71,6 +71,13 @@ class _Forest(Cart):
             self._trees += [self._tree(self._grown.tree(number), model) for number in range(model.forest.n_trees)]
         return self._trees
 
+    @property
+    def estimators_samples_(self) -> list[np.ndarray]:
+        """The rows that each tree drew, with repeats."""
+        self.to_model()
+        draws = (self._bootstrap.counts(seed) if self._bootstrap else 1 for seed in self._seeds)
+        return [np.arange(self._n_rows).repeat(counts) for counts in draws]
+
     def decision_path(self, X: Any) -> tuple[sparse.csr_matrix, np.ndarray]:
         """The `decision_path` of all trees side by side, and the column at which each starts and the last stops."""
         paths = [tree.tree_.paths(leaves) for tree, leaves in zip(self.estimators_, self.apply(X).T, strict=True)]
@@ -90,6 +97,7 @@ class _Forest(Cart):
                 parts.append(part.with_ordinal_sets(data))
                 advance(part.forest.n_trees)
         self._grown, self._seeds, self._trees = Grown.joined(parts), seeds, list[Any]()
+        self._bootstrap, self._n_rows = nursery.bootstrap, data.n_rows
         model = mean_model(self, data, self._grown.forest)
         if self.oob_score and nursery.bootstrap:
             self._score_out_of_bag(data, nursery.bootstrap)

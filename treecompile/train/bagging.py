@@ -16,7 +16,8 @@ class Bootstrap:
     """Draws rows with replacement, each with a chance that follows its weight."""
 
     def __init__(self, data: Data, max_samples: float | None, balanced: bool) -> None:
-        self.y, self.balanced = data.y, balanced
+        # With labels, each sample is weighted so that its classes balance.
+        self.labels = data.y.T if balanced else ()
         # In an order that their contents decide, shuffled or repeated rows are drawn as before.
         self.order = _fingerprints(data).argsort(kind="stable")
         self.reach = None if (data.weight == 1).all() else data.weight[self.order].cumsum()
@@ -36,7 +37,7 @@ class Bootstrap:
 
     def sample(self, seed: np.uint64) -> Sample:
         weight = counts = self.counts(seed)
-        for labels in self.y.T if self.balanced else ():
+        for labels in self.labels:
             drawn = np.bincount(labels, counts)
             weight = weight * (self.size / np.count_nonzero(drawn) / drawn.clip(min=1))[labels]
         return Sample.of(weight, seed)

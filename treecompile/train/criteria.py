@@ -25,7 +25,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def terms(self, level: Level) -> np.ndarray:
-        """Shape (terms, entries): what each entry adds to the side that it goes to."""
+        """Shape (terms, entries): what each entry adds to its side. Integers lie between 0 and its weight."""
 
     @abstractmethod
     def gains(self, sides: Sides) -> np.ndarray:
@@ -44,23 +44,6 @@ class Criterion(ABC):
     def n_orders(self) -> int:
         """How many of the terms are worth sorting categories by. With one, that order holds the best split."""
         return 1
-
-
-class _Centred(Criterion):
-    """Its terms are deviations from the node's mean, and it gains the variance between the sides."""
-
-    scale: float
-
-    def gains(self, sides: Sides) -> np.ndarray:
-        left = sides.left()
-        squares = np.square(left[0], out=left[0]) if len(left) == 1 else np.einsum("tlc,tlc->lc", left, left)
-        squares *= sides.spread(self.scale * sides.level.weight) / sides.left_weight / sides.right_weight
-        return squares
-
-    def side_values(self, sides: Sides) -> tuple[np.ndarray, np.ndarray]:
-        mean = sides.spread(sides.level.value[-1])
-        left, right = super().side_values(sides)
-        return mean + left, mean + right
 
 
 class _Regression(Criterion):
@@ -88,10 +71,18 @@ class _Regression(Criterion):
         return level.runs.sum(level.weighted(losses)).sum(axis=0) * self.scale / level.weight
 
 
-class SquaredError(_Centred, _Regression):
+class SquaredError(_Regression):
     def summarize(self, level: Level) -> tuple[np.ndarray, np.ndarray]:
         means, deviations = self._means(level)
         return means, self._mean_loss(level, np.square(deviations, out=deviations))
+
+    def gains(self, sides: Sides) -> np.ndarray:
+        return _variance_between(sides, sides.left(), self.scale)
+
+    def side_values(self, sides: Sides) -> tuple[np.ndarray, np.ndarray]:
+        mean = sides.spread(sides.level.value[-1])
+        left, right = super().side_values(sides)
+        return mean + left, mean + right
 
 
 class Poisson(_Regression):
@@ -184,42 +175,36 @@ class _Classification(Criterion):
         fractions = [self._fractions(level, y, count) for y, count in zip(self.y, self.n_classes, strict=True)]
         return np.concatenate(fractions), sum(map(self._impurity, fractions)) * self.scale
 
+    def terms(self, level: Level) -> np.ndarray:
+        y = self.y.take(level.rows, axis=1)
+        if not self.binary:
+            y = np.concatenate([np.arange(count)[:, None] == y[output] for output, count in enumerate(self.n_classes)])
+        return level.weighted(y)
+
     def _fractions(self, level: Level, y: np.ndarray, n_classes: int) -> np.ndarray:
         if self.binary:
-            second = level.runs.sum(level.weighted(y.take(level.rows).astype(np.float64)))
+            second = level.runs.sum(self.terms(level)[0])
             return np.array([level.weight - second, second]) / level.weight
         cell = y.take(level.rows) * np.intp(len(level)) + level.runs.index
         counts = np.bincount(cell, level.row_weight, n_classes * len(level)).reshape(n_classes, -1)
         return counts / counts.sum(axis=0)
 
-    def _indicators(self, level: Level) -> np.ndarray:
-        y = self.y.take(level.rows, axis=1)
-        if self.binary:
-            return y
-        return np.concatenate([np.arange(count)[:, None] == y[output] for output, count in enumerate(self.n_classes)])
 
-
-class Gini(_Centred, _Classification):
+class Gini(_Classification):
     """Gini impurity is the variance of the classes' indicators."""
 
     def _impurity(self, fractions: np.ndarray) -> np.ndarray:
         return gini_mass(fractions, axis=0)
 
-    def terms(self, level: Level) -> np.ndarray:
-        indicators = self._indicators(level)
-        return level.weighted(indicators - level.runs.spread(level.value[-len(indicators) :]))
-
     def gains(self, sides: Sides) -> np.ndarray:
-        gains = super().gains(sides)
-        return np.add(gains, gains, out=gains) if self.binary else gains
+        excess = sides.left()
+        excess -= sides.left_weight * sides.spread(sides.level.value[-len(excess) :])
+        return _variance_between(sides, excess, 2 if self.binary else self.scale)
 
 
 class Entropy(_Classification):
     def _impurity(self, fractions: np.ndarray) -> np.ndarray:
         return entropy_mass(fractions, axis=0)
-
-    def terms(self, level: Level) -> np.ndarray:
-        return level.weighted(self._indicators(level).astype(np.float64))
 
     def gains(self, sides: Sides) -> np.ndarray:
         gains = sides.spread(sides.level.weight * sides.level.impurity) - self._mass(sides.left(), sides.left_weight)
@@ -253,6 +238,13 @@ class Newton(Criterion):
 
     def side_values(self, sides: Sides) -> tuple[np.ndarray, np.ndarray]:
         return sides.left()[0] / (sides.left_weight + self.l2), sides.right()[0] / (sides.right_weight + self.l2)
+
+
+def _variance_between(sides: Sides, excess: np.ndarray, scale: float) -> np.ndarray:
+    """From the left side's sums of deviations from the node's means."""
+    squares = np.square(excess[0], out=excess[0]) if len(excess) == 1 else np.einsum("tlc,tlc->lc", excess, excess)
+    squares *= sides.spread(scale * sides.level.weight) / sides.left_weight / sides.right_weight
+    return squares
 
 
 CLASSIFICATION_CRITERIA = {"gini": Gini, "entropy": Entropy, "log_loss": Entropy}

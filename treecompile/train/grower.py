@@ -27,7 +27,7 @@ class Sample:
     def of(cls, weight: np.ndarray, seed: np.uint64) -> "Sample":
         """From a weight for every row."""
         rows = np.flatnonzero(weight > 0)
-        kept = weight[rows].astype(np.float64, copy=False)
+        kept = weight[rows]
         return cls(rows, None if (kept == 1).all() else kept, seed)
 
 
@@ -61,7 +61,7 @@ def _roots(criterion: Criterion, limits: Limits, samples: Sequence[Sample]) -> L
     runs = Runs(np.array([len(sample.rows) for sample in samples]))
     rows, row_weight = np.concatenate([sample.rows for sample in samples]), None
     if any(sample.weight is not None for sample in samples):
-        row_weight = np.concatenate([np.ones(len(one.rows)) if one.weight is None else one.weight for one in samples])
+        row_weight = np.concatenate([np.ones_like(one.rows) if one.weight is None else one.weight for one in samples])
     tree, seed = np.arange(len(samples)), np.array([sample.seed for sample in samples], np.uint64)
     weight = _node_weights(runs, row_weight)
     # `summarize` replaces the value and the impurity.
@@ -73,7 +73,7 @@ def _roots(criterion: Criterion, limits: Limits, samples: Sequence[Sample]) -> L
 
 
 def _node_weights(runs: Runs, row_weight: np.ndarray | None) -> np.ndarray:
-    return runs.sizes.astype(np.float64) if row_weight is None else runs.sum(row_weight)
+    return (runs.sizes if row_weight is None else runs.sum(row_weight)).astype(np.float64)
 
 
 def _splittable(level: Level, depth: int, pure: np.ndarray) -> np.ndarray:
@@ -109,7 +109,7 @@ def _children(level: Level, splits: Splits, left: np.ndarray, first_id: int) -> 
     """All the left children, then all the right ones. Settles the side of missing values where there were none."""
     lefts = left.nonzero()[0]
     order = np.concatenate([lefts, (~left).nonzero()[0]])
-    n_left = np.add.reduceat(left, level.runs.starts, dtype=np.intp)
+    n_left = level.runs.count(lefts)
     n_right = level.runs.sizes - n_left
     splits.missing = np.where(splits.missing == UNSEEN, n_left > n_right, splits.missing)
     runs, row_weight = Runs(np.concatenate([n_left, n_right])), level.row_weight

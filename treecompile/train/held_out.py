@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import check_cv
 from sklearn.utils import Bunch, gen_batches
 
-from ..model import Forest, Model, Schema, Scoring
+from ..model import Forest, Model, Scoring
 from ..model.reference import Reference
 from .criteria import Criterion
 from .data import Data
@@ -20,7 +20,7 @@ _CELLS = 2**22
 
 def reached(forest: Forest, data: Data) -> np.ndarray:
     """Shape (rows, trees): the position in the forest of each row's leaf."""
-    walker = Reference(Model(Schema(data.schema.inputs), forest, Scoring((0.0,) * forest.width)))
+    walker = Reference(Model(data.schema, forest, Scoring((0.0,) * (forest.output.max() + forest.width))))
     size = max(1, _CELLS // max(data.n_columns, forest.n_trees))
     parts = (data.values[:, rows] for rows in gen_batches(data.n_rows, size))
     return np.concatenate([walker.stops(part.toarray() if data.is_sparse else part) for part in parts])

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -43,7 +44,7 @@ class Level:
     limits: Limits
     runs: Runs
     rows: np.ndarray
-    # None if every entry weighs 1.
+    # None if every entry weighs 1. Integers are quicker than floats.
     row_weight: np.ndarray | None
     # The rest have the nodes along their last axis. Ids count breadth first, so siblings differ by one.
     id: np.ndarray
@@ -71,8 +72,8 @@ class Level:
         return values if self.row_weight is None else values * self.row_weight
 
     def take(self, nodes: np.ndarray) -> Level:
-        runs = Runs(self.runs.sizes[nodes])
-        return self._with(runs, runs.copied_from(self.runs.starts[nodes]), nodes)
+        runs, pick = self.runs.select(nodes)
+        return self._with(runs, pick, nodes)
 
     def parts(self, cost: np.ndarray, budget: int) -> Iterator[tuple[int, Level]]:
         """Stretches of nodes, each with its first node. One of several nodes costs under twice the budget."""
@@ -83,16 +84,16 @@ class Level:
         alone = cost > budget
         breaks = np.flatnonzero((np.diff(spent // budget) > 0) | alone[:-1]) + 1
         for start, stop in pairwise([0, *breaks.tolist(), len(self)]):
-            entries = slice(self.runs.starts[start], self.runs.stops[stop - 1])
+            entries = itemgetter(slice(self.runs.starts[start], self.runs.stops[stop - 1]))
             yield start, self._with(Runs(self.runs.sizes[start:stop]), entries, slice(start, stop))
 
-    def _with(self, runs: Runs, entries: Any, nodes: Any) -> Level:
+    def _with(self, runs: Runs, pick: Callable[[np.ndarray], np.ndarray], nodes: Any) -> Level:
         return Level(
             self.criterion,
             self.limits,
             runs,
-            self.rows[entries],
-            None if self.row_weight is None else self.row_weight[entries],
+            pick(self.rows),
+            None if self.row_weight is None else pick(self.row_weight),
             self.id[nodes],
             self.parent[nodes],
             self.tree[nodes],

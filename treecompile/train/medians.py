@@ -8,7 +8,7 @@ from .runs import Runs
 def run_medians(values: np.ndarray, weight: np.ndarray | None, runs: Runs) -> np.ndarray:
     """The median of each run. Where the weight divides exactly in half, it lies midway between two values."""
     order = runs.argsort(values)
-    amounts = np.ones(len(values), np.int64) if weight is None else runs.fixed_point(weight[order])[0]
+    amounts = np.ones(len(values), np.int64) if weight is None else runs.fixed_point(weight[order], 60)[0]
     total = runs.sum(amounts)
     excess = 2 * (amounts.cumsum() - runs.spread(total.cumsum() - total)) - runs.spread(total)
     lower, upper = (order[runs.starts + runs.sum(short.astype(np.intp))] for short in (excess < 0, excess <= 0))

@@ -1,5 +1,8 @@
 """Arrays whose last axis is cut into runs, so that one NumPy call serves many nodes."""
 
+from collections.abc import Callable
+from operator import itemgetter
+
 import numpy as np
 
 
@@ -15,7 +18,8 @@ class Runs:
     @classmethod
     def of_equal(cls, keys: np.ndarray) -> "Runs":
         """The runs of equal neighbours."""
-        return cls(np.diff(np.flatnonzero(keys[1:] != keys[:-1]), prepend=-1, append=len(keys) - 1))
+        last = np.concatenate([[-1], (keys[1:] != keys[:-1]).nonzero()[0], [len(keys) - 1]])
+        return cls(last[1:] - last[:-1])
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -29,6 +33,12 @@ class Runs:
 
     def sum(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts, axis=-1)
+
+    def count(self, positions: np.ndarray) -> np.ndarray:
+        """How many of these ascending positions lie in each run."""
+        counts = positions.searchsorted(self.stops)
+        counts[1:] -= counts[:-1].copy()
+        return counts
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Each run's value at each of its elements."""
@@ -44,16 +54,24 @@ class Runs:
         """The positions that fill these runs from ranges of another array, which begin at ``starts``."""
         return np.arange(self.stops[-1]) + self.spread(starts - self.starts)
 
+    def select(self, chosen: np.ndarray) -> tuple["Runs", Callable[[np.ndarray], np.ndarray]]:
+        """The chosen runs, and a function that picks their elements from an array."""
+        runs, starts = Runs(self.sizes[chosen]), self.starts[chosen]
+        if runs.stops[-1] < 400 * len(runs):
+            return runs, itemgetter(runs.copied_from(starts))
+        pieces = [*map(slice, starts.tolist(), self.stops[chosen].tolist())]
+        return runs, lambda values: np.concatenate([values[piece] for piece in pieces])
+
     def argsort(self, values: np.ndarray) -> np.ndarray:
         """Sorts within each run, several times as fast as ``lexsort``. Equal values come in any order."""
         order = values.argsort()
         return order[np.sort((self.index[order] << 32) + np.arange(len(order))) & (2**32 - 1)]
 
-    def fixed_point(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """``values`` as int64, and for each run the power of two that is their unit.
+    def fixed_point(self, values: np.ndarray, bits: int = 61) -> tuple[np.ndarray, np.ndarray]:
+        """``values`` as int64 whose sums fit in ``bits``, and for each run the power of two that is their unit.
 
         Integer sums are exact, so that equal splits tie whatever the order of their rows and no node's rounding spills
         into the next. NumPy also accumulates them ten times as fast as floats.
         """
-        unit = np.ldexp(1.0, np.frexp(self.sum(np.abs(values)) + 1e-280)[1] - 61)
+        unit = np.ldexp(1.0, np.frexp(self.sum(np.abs(values)) + 1e-280)[1] - bits)
         return (values / self.spread(unit)).astype(np.int64), unit

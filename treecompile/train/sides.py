@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .level import Level
+from .packing import Packing, packing_for
+
+# A real term gives up at most this many of its bits, to share a word with a weight or a count.
+_MOST_SPARED = 21
 
 
 @dataclass(eq=False)
@@ -12,22 +16,39 @@ class Terms:
     """What each entry of a level adds to a side, in fixed point: the criterion's terms, then any weight."""
 
     level: Level
-    # Shape (terms, entries).
+    # Shape (terms, entries). If `counted`, a row of ones follows.
     values: np.ndarray
     # Shape (terms, nodes).
     unit: np.ndarray
     total: np.ndarray
+    # The same values in fewer rows.
+    packing: Packing
+    words: np.ndarray
 
     @classmethod
-    def of(cls, level: Level) -> "Terms":
-        terms = level.criterion.terms(level)
+    def of(cls, level: Level, counted: bool = False) -> "Terms":
+        runs, parts = level.runs, [level.criterion.terms(level)]
         if level.row_weight is not None:
-            terms = np.concatenate([terms, level.row_weight[None]])
-        values, unit = level.runs.fixed_point(terms)
-        if level.row_weight is not None:
+            parts.append(level.row_weight[None])
+        count_widths = [int(runs.sizes.max()).bit_length()] if counted else []
+        whole_width = int(level.weight.max()).bit_length()
+        values = np.empty((sum(map(len, parts)) + counted, len(level.rows)), np.int64)
+        unit, widths = np.ones((len(values) - counted, len(level))), count_widths
+        values[len(unit) :] = 1
+        for part in reversed(parts):
+            at = slice(len(values) - len(widths) - len(part), len(values) - len(widths))
+            if part.dtype.kind == "f":
+                width = 63 - (sum(widths) if sum(widths) <= _MOST_SPARED and len(part) == 1 else 0)
+                values[at], unit[at] = runs.fixed_point(part, width - 2)
+            else:
+                values[at], width = part, whole_width
+            widths = [width] * len(part) + widths
+        if len(parts) > 1 and parts[1].dtype.kind == "f":
             # However light its rows, no side weighs nothing.
-            values[-1] += values[-1] == 0
-        return cls(level, values, unit, level.runs.sum(values))
+            np.maximum(values[len(unit) - 1], 1, out=values[len(unit) - 1])
+        packing = packing_for(tuple(widths))
+        words = packing.pack(values)
+        return cls(level, values, unit, packing.unpack(runs.sum(words))[: len(unit)], packing, words)
 
     @property
     def own(self) -> slice:

@@ -53,7 +53,7 @@ class Cells:
 
     @classmethod
     def sorted(cls, terms: Terms, column: np.ndarray, values: np.ndarray) -> "Cells":
-        """From each entry's value in each lane. A level of several nodes may have up to 2**15 entries."""
+        """From each entry's value in each lane. A level of several nodes must have under 2**16 entries, two a node or more."""
         runs, count = terms.level.runs, values.shape[1]
         # NumPy sorts plain integers with SIMD, so node, key and entry are packed into one.
         shift = count.bit_length()

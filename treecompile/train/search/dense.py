@@ -1,32 +1,43 @@
 """The exact split finder for dense data."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from ..data import Data
 from ..level import Level, Splits
+from ..runs import Runs
 from ..sides import Terms
 from .cells import Cells, canonical
 from .finder import ColumnFinder
 from .numbers import random_splits
+from .tallies import Tallies
 
 # A node that is too large for the cache is searched a few columns at a time, in about this many cells.
-_CELLS = 2**19
+_CELLS = 2**20
+# Under this many cells, the extra calls of counting cost more than it saves.
+_LEAST_TALLIED = 2**15
 
 
 class DenseFinder(ColumnFinder):
-    """Sorts the rows of each node afresh, which costs less than keeping every column sorted."""
+    """Sorts or counts the rows of each node afresh, which costs less than keeping every column sorted."""
 
     def __init__(self, data: Data, max_features: int | None = None, random: bool = False) -> None:
         super().__init__(data, max_features, random)
-        # By row, since deep nodes hold scattered rows and read many columns of each.
-        self.matrix = canonical(data.values.T)
+        self.matrix = canonical(data.values)
         self.has_gaps = bool(np.isnan(self.matrix).any())
-        self.by_kind = self.nominal.argsort(kind="stable")[:, None]
 
     def values(self, level: Level, features: np.ndarray) -> np.ndarray:
-        return self.matrix.take(level.rows * self.n_columns + level.runs.spread(features))
+        return _gathered(self.matrix, level.rows, level.runs, features)
+
+    @cached_property
+    def _n_distinct(self) -> np.ndarray:
+        return np.array([len(Runs.of_equal(np.sort(column.view(np.int32)))) for column in self.matrix])
+
+    @cached_property
+    def _tallies(self) -> Tallies:
+        return Tallies(self.matrix, self._n_distinct)
 
     def _cost(self, level: Level, n_columns: int) -> np.ndarray:
         # At 8 a row or more, a part has no more entries than `Cells.sorted` takes.
@@ -34,17 +45,38 @@ class DenseFinder(ColumnFinder):
         return level.runs.sizes * per_row + self.n_columns
 
     def _search(self, level: Level, start: int, stop: int) -> Iterator[Splits]:
-        terms = Terms.of(level)
-        every = stop - start == self.n_columns
-        columns = self.by_kind.repeat(len(level), axis=1) if every else self._drawn(level, start, stop)
+        alike = stop - start == self.n_columns or len(level) == 1
+        columns = self._drawn(level, start, stop)
+        unsorted = self.random and level.criterion.additive and not self.has_nominal
+        tallied = not unsorted and self._is_worth_tallying(level, columns)
+        terms, source = Terms.of(level, unsorted or tallied), self._tallies.rank if tallied else self.matrix
         step = max(1, _CELLS // terms.values.size)
         for lane in range(0, len(columns), step):
             column = columns[lane : lane + step]
-            if every or len(level) == 1:
-                values = self.matrix.take(level.rows * self.n_columns + column[:, :1])
-            else:
-                values = self.values(level, column)
-            if self.random and level.criterion.additive and not (self.has_nominal and self.nominal[column].any()):
+            values = _lanes(source, level.rows, column) if alike else _gathered(source, level.rows, level.runs, column)
+            if unsorted:
                 yield random_splits(terms, column, values, self.salt, self.has_gaps)
+            elif tallied:
+                yield from self._search_cells(self._tallies.cells(terms, column, values))
             else:
                 yield from self._search_cells(Cells.sorted(terms, column, values))
+
+    def _is_worth_tallying(self, level: Level, columns: np.ndarray) -> bool:
+        n_cells = len(columns) * len(level.rows)
+        if n_cells < _LEAST_TALLIED or not level.criterion.additive:
+            return False
+        return bool(self._n_distinct[columns].sum() < 2 * n_cells)
+
+
+def _gathered(matrix: np.ndarray, rows: np.ndarray, runs: Runs, column: np.ndarray) -> np.ndarray:
+    """Each entry's value in the column that is given for its run."""
+    places = runs.spread(column * matrix.shape[1])
+    places += rows
+    return matrix.take(places, mode="wrap")
+
+
+def _lanes(matrix: np.ndarray, rows: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """`_gathered`, where a lane has the same column for all runs."""
+    if len(column) == len(matrix):
+        return matrix.take(rows, axis=1, mode="wrap")
+    return np.array([matrix[number].take(rows, mode="wrap") for number in column[:, 0].tolist()])

@@ -21,7 +21,7 @@ class ColumnFinder(ABC):
     """
 
     # A level is searched in parts that cost about this much, so that their arrays stay in the cache.
-    budget = 2**17
+    budget = 2**18
 
     def __init__(self, data: Data, max_features: int | None = None, random: bool = False) -> None:
         self.n_columns, self.n_categories = data.n_columns, data.n_categories
@@ -32,6 +32,10 @@ class ColumnFinder(ABC):
 
     def find(self, level: Level) -> Splits:
         found, waiting = [], np.arange(len(level))
+        if by_size := len(level) > 1 and self._cost(level, self.max_features).sum() > 2 * self.budget:
+            # Nodes of one size suit one way of searching, and their runs do not surprise the branch predictor.
+            waiting = level.runs.sizes.clip(max=2**16 - 1).astype(np.uint16).argsort(kind="stable")
+            level = level.take(waiting)
         start, stop = 0, self.max_features
         while True:
             unsplit = np.ones(len(level), bool)
@@ -45,7 +49,7 @@ class ColumnFinder(ABC):
             level, waiting = level.take(unsplit.nonzero()[0]), waiting[unsplit]
             start, stop = stop, min(2 * stop, self.n_columns)
         splits = Splits.joined(found)
-        return splits.take(splits.node.argsort(kind="stable")) if start else splits
+        return splits.take(splits.node.argsort()) if start or by_size else splits
 
     @abstractmethod
     def values(self, level: Level, features: np.ndarray) -> np.ndarray:
@@ -61,6 +65,8 @@ class ColumnFinder(ABC):
 
     def _drawn(self, level: Level, start: int, stop: int) -> np.ndarray:
         """Shape (stop - start, nodes): those columns."""
+        if stop - start == self.n_columns:
+            return np.arange(stop)[:, None].repeat(len(level), axis=1)
         ranked = (priority(level.seed[:, None], self.salt) << 32) + np.arange(self.n_columns)
         ranked.sort(axis=1)
         return np.bitwise_and(ranked[:, start:stop].T, 2**32 - 1, order="C")

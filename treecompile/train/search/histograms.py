@@ -1,6 +1,7 @@
 """The split finder of boosting, which cuts between bins and needs no sorting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -43,19 +44,20 @@ class HistogramFinder(ColumnFinder):
         return self.matrix.take(level.rows + level.runs.spread(features * self.n_rows))
 
     def _start_tree(self, root: Level) -> None:
-        terms = Terms.of(root)
-        self.kept, self.unit = None, terms.unit
-        self.terms = np.zeros((len(terms.values), self.n_rows), np.int64)
-        for row, values in zip(self.terms, terms.values, strict=True):
-            row[root.rows] = values
+        self.kept, self.root_terms = None, Terms.of(root, counted=True)
+        self.words = self.root_terms.words
+        if len(root.rows) < self.n_rows:
+            self.words = np.zeros((len(self.words), self.n_rows), np.int64)
+            self.words[:, root.rows] = self.root_terms.words
 
     def _cost(self, level: Level, n_columns: int) -> np.ndarray:
         return np.full(len(level), self.n_bins)
 
     def _search(self, level: Level, start: int, stop: int) -> Iterator[Splits]:
         sums = self._added(level) if self.kept is None else self.kept[1].take(self.kept[0].searchsorted(level.id), 1)
+        sums = self.root_terms.packing.unpack(sums)
         total = sums[:-1, :, : self.bins.column.searchsorted(1)].sum(axis=2)
-        terms = Terms(level, self.terms[:, :0], self.unit.repeat(len(level), axis=1), total)
+        terms = replace(self.root_terms, level=level, unit=self.root_terms.unit.repeat(len(level), axis=1), total=total)
         used = sums[-1] > 0
         if stop - start < self.n_columns:
             drawn = np.zeros((len(level), self.n_columns), bool)
@@ -76,27 +78,27 @@ class HistogramFinder(ColumnFinder):
         swapped = level.runs.sizes[first] > level.runs.sizes[first + 1]
         smaller, larger = first + swapped, first + ~swapped
         direct = np.delete(np.arange(len(level)), larger)
-        sums = np.empty((len(self.terms) + 1, len(level), self.n_bins), np.int64)
+        sums = np.empty((len(self.words), len(level), self.n_bins), np.int64)
         sums[:, direct] = self._added(level.take(direct))
         ids, parents = self.kept
         sums[:, larger] = parents.take(ids.searchsorted(level.parent[larger]), axis=1) - sums.take(smaller, axis=1)
         return sums
 
     def _added(self, level: Level) -> np.ndarray:
-        """Shape (terms + 1, nodes, bins): the sums of the terms, and the numbers of rows."""
-        sums = np.zeros((len(self.terms) + 1, len(level) * self.n_bins), np.int64)
+        """Shape (words, nodes, bins)."""
+        sums = np.zeros((len(self.words), len(level) * self.n_bins), np.int64)
         step = len(self.ones) // self.n_columns
         for start in range(0, len(level.rows), step):
             rows, node = level.rows[start : start + step], level.runs.index[start : start + step]
             membership = self._membership(rows, Runs(np.bincount(node - node[0])))
             part = sums[:, node[0] * self.n_bins : (node[-1] + 1) * self.n_bins]
-            for total, values in zip(part, (*self.terms.take(rows, axis=1), self.ones[: len(rows)]), strict=True):
+            for total, values in zip(part, self.words.take(rows, axis=1), strict=True):
                 total += membership @ values
         return sums.reshape(len(sums), len(level), self.n_bins)
 
     def _membership(self, rows: np.ndarray, nodes: Runs) -> sparse.csc_array:
         """Shape (nodes x bins, rows). A product with it fills histograms twice as fast as ``bincount``."""
-        places = self.bins.of_row.take(rows, axis=0).ravel()
+        places = self.bins.of_row.take(rows, axis=0).ravel().astype(np.int32)
         if len(nodes) > 1:
             places += (np.arange(len(nodes), dtype=np.int32) * self.n_bins).repeat(nodes.sizes * self.n_columns)
         starts = np.arange(0, len(places) + 1, self.n_columns, dtype=np.int32)

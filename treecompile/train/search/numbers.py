@@ -28,7 +28,10 @@ def threshold_splits(cells: Cells, salt: np.ndarray, numeric: np.ndarray | None 
 
 
 def random_splits(terms: Terms, column: np.ndarray, values: np.ndarray, salt: np.ndarray, gaps: bool) -> Splits:
-    """The best of one random threshold for each column, found without sorting. Missing values take a random side."""
+    """The best of one random threshold for each column, found without sorting. Missing values take a random side.
+
+    The ``terms`` are counted.
+    """
     level, runs = terms.level, terms.level.runs
     least, most = (np.fmin, np.fmax) if gaps else (np.minimum, np.maximum)
     low, high = least.reduceat(values, runs.starts, axis=1), most.reduceat(values, runs.starts, axis=1)
@@ -39,7 +42,7 @@ def random_splits(terms: Terms, column: np.ndarray, values: np.ndarray, salt: np
         absent = np.isnan(values)
         goes_left = (uniform(~level.seed, salts) < 0.5) & (low < high)
         left |= absent & runs.spread(goes_left)
-    sums = _sums_where(left, np.concatenate([terms.values, np.ones_like(terms.values[:1])]), runs)
+    sums = terms.packing.unpack(_sums_where(left, terms.words, runs))
     possible = (sums[-1] > 0) & (sums[-1] < runs.sizes)
     # As `Sides` does for the right, keep the gain of an empty left side finite.
     sums[-1 if level.row_weight is None else -2] += sums[-1] == 0
@@ -64,15 +67,16 @@ def with_random_cuts(cells: Cells, salt: np.ndarray) -> Cells:
 
 def _between(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:
     threshold = (low + share * np.subtract(high, low, dtype=np.float64)).astype(np.float32)
-    return np.where(threshold < high, threshold, low)
+    np.copyto(threshold, low, where=(threshold == high) & (low < high))
+    return threshold
 
 
 def _sums_where(chosen: np.ndarray, values: np.ndarray, runs: Runs) -> np.ndarray:
     """Shape (terms, lanes, runs): the sums of ``values`` over the entries that each lane has chosen."""
     running = values[:, None] * chosen
-    sums = running.cumsum(axis=2, out=running).take(runs.stops - 1, axis=2)
-    sums[:, :, 1:] -= sums[:, :, :-1].copy()
-    return sums
+    if len(values[0]) > 40 * len(runs):
+        return runs.sum(running)
+    return np.diff(running.cumsum(axis=2, out=running).take(runs.stops - 1, axis=2), prepend=0)
 
 
 def _missing_first(cells: Cells, lane: np.ndarray, run: np.ndarray) -> Cells:

@@ -98,7 +98,7 @@ def _at_all_cells(cells: Cells) -> Sides:
     running -= cells.runs.spread(earlier)[:, None]
     node = cells.runs.spread(cells.node)
     if cells.sums is None:
-        return Sides(cells.terms, node, running, cells.runs.places()[None] + 1)
+        return Sides(cells.terms, node, cells.terms.packing.unpack(running), cells.runs.places()[None] + 1)
     return Sides(cells.terms, node, running[:-1], running[-1])
 
 
@@ -114,7 +114,7 @@ def _scan_only(cells: Cells, flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         sides = Sides(cells.terms, cells.node[run], sums[:-1], sums[-1])
     else:
         start = cells.offsets(lane, run)
-        sides = Sides(cells.terms, cells.node[run], sums, (flat + 1 - start)[None])
+        sides = Sides(cells.terms, cells.node[run], cells.terms.packing.unpack(sums), (flat + 1 - start)[None])
         sides.spans = cells.entry.ravel(), start, flat + 1, start + cells.runs.sizes[run]
     tied, gain = contenders(sides, np.ones((1, len(flat)), bool), lambda: cells.column[lane, run][None])
     return flat[tied], gain
@@ -122,8 +122,11 @@ def _scan_only(cells: Cells, flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _running_sums(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     """The sums along each lane, and their values before each run. Both may wrap around, but not their difference."""
-    total = cells.terms.total
-    if cells.sums is not None:
-        total = np.concatenate([total, cells.terms.level.runs.sizes[None]])
+    terms = cells.terms
+    if cells.entry is None:
+        running, total = cells.added().cumsum(axis=2), np.concatenate([terms.total, terms.level.runs.sizes[None]])
+    else:
+        running, total = terms.words.take(cells.entry, axis=1), terms.packing.pack(terms.total)
+        running.cumsum(axis=2, out=running)
     total = total.take(cells.node, axis=1)
-    return cells.added().cumsum(axis=2), total.cumsum(axis=1) - total
+    return running, total.cumsum(axis=1) - total
