@@ -66,8 +66,9 @@ class Model(Predicts):
         return {**widths, "leaves": self.forest.n_trees}
 
     @cached_property
-    def depends_on_types(self) -> bool:
-        return any(isinstance(feature, ByType) for feature in self.features)
+    def by_type(self) -> list[ByType]:
+        """The features that depend on the types of the inputs."""
+        return [feature for feature in self.features if isinstance(feature, ByType)]
 
     def n_codes(self, feature: int) -> int | None:
         """How many codes a feature has, with the one for an unseen category. None for a numeric feature."""
@@ -78,7 +79,7 @@ class Model(Predicts):
 
     def for_types(self, dtypes: Sequence[np.dtype]) -> "Model":
         """The model for inputs of these types, without `ByType` features."""
-        if not self.depends_on_types:
+        if not self.by_type:
             return self
         number = list(range(self.n_inputs))
         kept: list[Feature] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -58,7 +59,8 @@ class Predictor(Predicts):
     def __init__(self, model: Model, build: Callable[[Model], Engine]) -> None:
         self.model = model
         self._build = build
-        self._engines: dict[tuple[np.dtype, ...], Engine] = {}
+        self._engines: dict[tuple[int, ...], Engine] = {}
+        self._choices = lru_cache(16)(lambda dtypes: tuple(feature.choose(dtypes) for feature in model.by_type))
         self.engine = self.engine_for((np.dtype(np.float64),) * model.n_inputs)
 
     def __repr__(self) -> str:
@@ -69,7 +71,7 @@ class Predictor(Predicts):
         return type(self), (self.model, self._build)
 
     def engine_for(self, dtypes: tuple[np.dtype, ...]) -> Engine:
-        key = dtypes if self.model.depends_on_types else ()
+        key = self._choices(dtypes) if self.model.by_type else ()
         if key not in self._engines:
             self._engines[key] = self._build(self.model.for_types(dtypes))
         return self._engines[key]

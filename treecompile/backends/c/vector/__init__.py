@@ -14,6 +14,8 @@ from .runtime import VectorKernel, VectorPredictor
 # The kernels compute every derived feature for every row, and tabulate each category test for each category.
 _TERMS_AN_INPUT = 4
 _MAX_TABULATED = 2**28
+# They keep a row's totals on the stack, and its inputs if features are derived from them.
+_MAX_TOTALS, _MAX_DERIVED_FROM = 4096, 32_768
 
 
 def suits(model: Model) -> bool:
@@ -21,6 +23,9 @@ def suits(model: Model) -> bool:
     forest = model.forest
     computed_leaves = forest.formula is not None and (forest.formula != NONE).any()
     if forest.has_forks or computed_leaves or model.scoring.median_weights is not None:
+        return False
+    derives = model.features or any(column.categories and not column.is_text for column in model.inputs)
+    if model.scoring.n_totals > _MAX_TOTALS or (derives and model.n_inputs > _MAX_DERIVED_FROM):
         return False
     terms = sum(len(feature.sources) for feature in model.features if isinstance(feature, Linear))
     named_codes = min(sum(map(len, forest.sets)), max((codes.max(initial=0) for codes in forest.sets), default=0))

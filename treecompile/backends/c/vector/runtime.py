@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, update_wrapper
 from typing import Any, cast
 
 import numpy as np
@@ -14,10 +14,11 @@ from ..toolchain import load_library
 from .program import ELEMENT_TYPES, OUTPUTS, Program
 from .tables import BLOCK_ROWS
 
-_DECLARATION = "int64_t run_rows(void *, void *, int, size_t, int, void *);"
+_DECLARATION = "int64_t run_rows(void *, int, int, void *, size_t, void *);"
 _TYPE_NUMBER = {np.dtype(name): number for number, name in enumerate(ELEMENT_TYPES)}
 _MATRIX_TYPES = {dtype: _TYPE_NUMBER[dtype] for dtype in map(np.dtype, ("float32", "float64"))}
 _COLUMNS = len(ELEMENT_TYPES)
+_METHODS = dict(zip(OUTPUTS, ("predict", "predict_proba", "predict_raw", "apply"), strict=True))
 
 # A thread pays for its start once it has about this many cycles of work.
 _THREAD_CYCLES = 1_000_000
@@ -39,7 +40,10 @@ class VectorKernel:
         self.ffi, self._library = load_library({"model.c": program.library_source()}, _DECLARATION)
         self._arrays = list(program.tables.arrays.values())
         self._addresses = np.array([array.ctypes.data for array in self._arrays], np.uintp)
-        self.call = partial(self._library.run_rows, self.ffi.from_buffer(self._addresses))
+
+    def caller(self, kind: int, output: int) -> Callable[..., int]:
+        """The C function that takes data of this kind, a count of rows and their results."""
+        return partial(self._library.run_rows, self.ffi.from_buffer(self._addresses), kind, output)
 
     def run(self, output: Output, rows: Rows) -> np.ndarray:
         result = np.empty((len(rows), self.model.widths[output]), result_dtype(self.model, output))
@@ -80,7 +84,7 @@ class VectorKernel:
             data[:, 0] += np.arange(array.shape[1]) * array.strides[1]
         kind = _MATRIX_TYPES[data.dtype] if data is array else _COLUMNS
         buffer = self.ffi.from_buffer
-        return self.call(buffer(data), kind, len(rows), OUTPUTS.index(output), buffer(result))
+        return self.caller(kind, OUTPUTS.index(output))(buffer(data), len(rows), buffer(result))
 
 
 class VectorPredictor(Predictor):
@@ -92,42 +96,45 @@ class VectorPredictor(Predictor):
         super().__init__(model, build)
         self._shortcuts = {output: self._shortcut(output) for output in model.widths}
         # This saves two calls, which is much of the time of one row.
-        for name, output in (("predict", "prediction"), ("predict_proba", "proba"), ("predict_raw", "raw")):
-            if shortcut := self._shortcuts.get(output):  # type: ignore[call-overload]
-                shortcut.__doc__ = getattr(self, name).__doc__
-                setattr(self, name, shortcut)
+        for output, shortcut in self._shortcuts.items():
+            setattr(self, _METHODS[output], update_wrapper(shortcut, getattr(self, _METHODS[output])))
 
     def answer(self, output: Output, X: Any) -> Any:
         result_dtype(self.model, output)
         return self._shortcuts[output](X)
 
     def _fill(self, output: Output, rows: Rows, result: np.ndarray) -> None:
-        cast(VectorKernel, self.engine_for(rows.dtypes)).fill(output, rows, result)
+        self._kernel(rows.dtypes).fill(output, rows, result)
 
     def _shortcut(self, output: Output) -> Callable[[Any], Any]:
-        model, engine, general = self.model, self.engine, partial(super().answer, output)
+        """A function that answers a small float array with as little Python as possible, and passes on all else."""
+        model, general = self.model, partial(super().answer, output)
         decision = model.scoring.decision
         if not model.schema.arrays_are_encoded or (decision and len(decision.classes) > 1):
             return general
-        types = {dtype: n for dtype, n in _MATRIX_TYPES.items() if dtype == np.float64 or not model.depends_on_types}
-        most_rows = 2 * _THREAD_CYCLES // engine.row_cycles
+        most_rows = 2 * _THREAD_CYCLES // self.engine.row_cycles
         classes = decision.classes[0] if decision and output == "prediction" else None
-        call, buffer, number = engine.call, engine.ffi.from_buffer, OUTPUTS.index(output)
         n_inputs, shape, dtype = model.n_inputs, row_shape(model, output), result_dtype(model, output)
-        ndarray, empty = np.ndarray, np.empty
+        ndarray, empty, buffer, number = np.ndarray, np.empty, self.engine.ffi.from_buffer, OUTPUTS.index(output)
+        calls: dict[np.dtype, Callable[..., int]] = {}
 
         def shortcut(X: Any) -> Any:
-            if type(X) is ndarray and X.ndim == 2 and (kind := types.get(X.dtype)) is not None:
-                count, width = X.shape
-                if width != n_inputs or count > most_rows:
-                    return general(X)
+            if type(X) is not ndarray or X.ndim != 2:
+                return general(X)
+            count, width = X.shape
+            call = calls.get(X.dtype)
+            if call is None and X.dtype in _MATRIX_TYPES:
+                call = calls[X.dtype] = self._kernel((X.dtype,) * n_inputs).caller(_MATRIX_TYPES[X.dtype], number)
+            if call and width == n_inputs and count <= most_rows:
                 result = empty((count, *shape) if shape else count, dtype)
-                data = X if X.flags.c_contiguous else X.copy()
-                if not call(buffer(data), kind, count, number, buffer(result)):
+                if not call(buffer(X if X.flags.c_contiguous else X.copy()), count, buffer(result)):
                     return result if classes is None else classes[result]
             return general(X)
 
         return shortcut
+
+    def _kernel(self, dtypes: tuple[np.dtype, ...]) -> VectorKernel:
+        return cast(VectorKernel, self.engine_for(dtypes))
 
 
 def _lies_ready(rows: Rows) -> bool:
