@@ -27,7 +27,7 @@ import treecompile as tc
 from .common import best_time, cached, flights, markdown_table, verdict
 
 TRAINING_ROWS, BATCH = 50_000, 2_000
-ROUNDS = 5
+ROUNDS = 9
 
 
 def delays(*cuts: float) -> Callable[[], tuple[np.ndarray, np.ndarray]]:

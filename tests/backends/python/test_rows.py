@@ -117,8 +117,8 @@ def test_rows_that_the_source_refuses():
 def test_a_model_without_names_reads_other_names_by_position():
     module = module_of(summing([Input("x0"), Input("x1")], [stump(0, 1.0)], named=False))
     assert module.predict({"x1": 1, "x0": -1}) == module.predict({"b": -1, "a": 1}) == 1
-    with pytest.raises(ValueError, match="there are 1 columns, but the model has 2 inputs"):
-        module.predict({"b": -1})
+    with pytest.raises(ValueError, match="the column 'x0' is absent"):
+        module.predict({"x1": 1, "x9": -1})
 
 
 def test_hashed_categories():

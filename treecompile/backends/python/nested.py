@@ -1,11 +1,13 @@
 """The form that suits any tree: a function of if / elif / else that returns a leaf's id and value."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...model import NONE, Missing, Model
+from ...model.features import Feature
+from ...model.schema import Category
 from ..outline import Line
 from .branches import Branches
 from .features import Features
@@ -45,14 +47,14 @@ class Nested:
         for outline in self.branches.outlines():
             for lines in _blocks(outline):
                 slots = self.branches.slots(lines) if self._few else []
-                height = np.ptp(depth[[line.node for line in lines]])
+                height = int(np.ptp(depth[[line.node for line in lines]]))
                 yield Function(lines[0].node, lines, slots if len(slots) <= _MOST_NAMES else [], height <= _MOST_ELIFS)
 
-    def formula(self, node: int) -> Any:
+    def formula(self, node: int) -> Feature | None:
         formulas = self._model.forest.formula
         return None if formulas is None else self._features.formulas.get(formulas[node])
 
-    def categories(self, node: int) -> list[Any]:
+    def categories(self, node: int) -> list[Category | None]:
         """The few categories that a split sends left, for a comment. None stands for an unseen one."""
         forest, inputs = self._model.forest, self._model.inputs
         if not self._few or forest.set[node] == NONE or forest.feature[node] >= len(inputs):
