@@ -91,7 +91,7 @@ class Rows:
         with np.errstate(over="ignore"):
             if self.array is not None:
                 return np.ascontiguousarray(self.array, dtype)
-            return np.stack([self.column(index) for index in range(len(self.sources))], axis=1).astype(dtype)
+            return np.array([self.column(index) for index in range(len(self.sources))], dtype).T.copy()
 
     def cells(self, index: int) -> list[Any]:
         """One input as users write it: text or a float, and None where it is missing."""
@@ -229,6 +229,10 @@ def _encode(column: Input, cells: Column) -> _Source:
         return _Source(cells.codes, np.array([*(_number(column, name) for name in cells.names), np.nan]))
     if not isinstance(cells, Labels):
         cells = _numbers_as_labels(column, cells)
+    if len(cells) < len(cells.names):
+        cells = Labels(
+            np.where(cells.codes < 0, -1, np.arange(len(cells))), [cells.names[code] for code in cells.codes]
+        )
     names = [category_text(name) for name in cells.names]
     codes = np.array([*(_code(column, name) for name in names), np.nan], np.float32)
     return _Source(cells.codes, codes, np.array([*names, None], object))

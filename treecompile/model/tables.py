@@ -10,6 +10,9 @@ from typing import Any
 import numpy as np
 
 _NUMERIC_KINDS = "biuf"
+_ONE_FLOAT_TYPE = ({np.dtype(np.float32)}, {np.dtype(np.float64)})
+# Up to this many rows, a library's cost for each call outweighs its speed for each cell.
+_FEW_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +67,10 @@ def read_table(X: Any) -> Table:
     if isinstance(X, list | tuple):
         return _from_rows(X)
     if _is_a(X, "pandas", "DataFrame"):
-        series = [column for _, column in X.items()]
-        return _from_frame(X.iloc, series, [str(name) for name in X.columns], len(X), _from_pandas)
+        names = [*map(str, X.columns.tolist())]
+        if len(X) <= _FEW_ROWS and {*X.dtypes.tolist()} in _ONE_FLOAT_TYPE:
+            return _from_frame(X.iloc, X.to_numpy().T, names, len(X), np.asarray)
+        return _from_frame(X.iloc, [column for _, column in X.items()], names, len(X), _from_pandas)
     if _is_a(X, "polars", "DataFrame"):
         return _from_frame(X, X.get_columns(), X.columns, len(X), _from_polars)
     if _is_a(X, "pyarrow", "Table") or _is_a(X, "pyarrow", "RecordBatch"):
@@ -81,9 +86,7 @@ def _is_a(X: Any, library: str, kind: str) -> bool:
     return isinstance(X, getattr(sys.modules.get(library), kind, ()))
 
 
-def _from_frame(
-    sliceable: Any, columns: list[Any], names: list[str], n_rows: int, convert: Callable[[Any], Column]
-) -> Table:
+def _from_frame(sliceable: Any, columns: Any, names: list[str], n_rows: int, convert: Callable[[Any], Column]) -> Table:
     def part(start: int, stop: int) -> Table:
         return read_table(sliceable[start:stop])
 
@@ -133,6 +136,8 @@ def _from_rows(rows: Sequence[Any]) -> Table:
 
 
 def _from_cells(cells: Sequence[Any]) -> Column:
+    if {*map(type, cells)} in ({float}, {int}) and (array := np.array(cells)).dtype.kind in "if":
+        return array
     seen: dict[Any, int] = {}
     try:
         codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
@@ -143,10 +148,10 @@ def _from_cells(cells: Sequence[Any]) -> Column:
 
 def _without_missing(labels: Labels) -> Labels:
     """The labels with the code -1 for each name that means missing."""
-    present = np.array([not _is_missing(name) for name in labels.names], bool)
-    if present.all():
+    present = [type(name) is str or not _is_missing(name) for name in labels.names]
+    if all(present):
         return labels
-    codes = np.append(np.where(present, present.cumsum() - 1, -1), -1)[labels.codes]
+    codes = np.append(np.where(present, np.cumsum(present) - 1, -1), -1)[labels.codes]
     return replace(labels, codes=codes, names=list(compress(labels.names, present)))
 
 
@@ -192,7 +197,7 @@ def _from_polars(series: Any) -> Column:
     if dtype == polars.Enum:
         codes = series.to_physical().cast(polars.Int32).fill_null(-1).to_numpy()
         return Labels(codes, dtype.categories.to_list(), declared=True, ordered=True)
-    if dtype not in (polars.String, polars.Categorical):
+    if len(series) <= _FEW_ROWS or dtype not in (polars.String, polars.Categorical):
         return _from_cells(series.to_list())
     # Polars numbers the categories of all columns together, so these are numbered anew.
     series = series.cast(polars.Categorical) if dtype == polars.String else series

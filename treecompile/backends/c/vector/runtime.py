@@ -20,6 +20,7 @@ _MATRIX_TYPES = {dtype: _TYPE_NUMBER[dtype] for dtype in map(np.dtype, ("float32
 _COLUMNS = len(ELEMENT_TYPES)
 _METHODS = dict(zip(OUTPUTS, ("predict", "predict_proba", "predict_raw", "apply"), strict=True))
 
+_FEW_ROWS = 32
 # A thread pays for its start once it has about this many cycles of work.
 _THREAD_CYCLES = 1_000_000
 # Work is handed out in parts of about this many cycles, between which Ctrl-C is noticed.
@@ -58,7 +59,7 @@ class VectorKernel:
             size = min(size, _CONVERTED_CELLS // self.model.n_inputs)
         if size > BLOCK_ROWS:
             size += -size % BLOCK_ROWS
-        parts = list(rows.parts(max(size, 1)))
+        parts = [rows] if size >= len(rows) > 0 else list(rows.parts(max(size, 1)))
 
         def run_part(part: Rows) -> int:
             return self._run_part(output, part, result[part.start - rows.start : part.stop - rows.start])
@@ -71,7 +72,8 @@ class VectorKernel:
                 part.refuse_unscorable()
 
     def _run_part(self, output: Output, rows: Rows, result: np.ndarray) -> int:
-        array = rows.array
+        # A few rows are sooner copied than described.
+        array = rows.matrix() if len(rows) <= _FEW_ROWS else rows.array
         kept: list[np.ndarray] = []
         if array is not None and array.dtype not in _TYPE_NUMBER:
             array = array.astype(np.float64)
