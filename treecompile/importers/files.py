@@ -72,7 +72,6 @@ def _reading(path: Path, title: str) -> Iterator[None]:
     except UnsupportedModelError:
         raise
     except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-        cause = (
-            f"it lacks {error}" if isinstance(error, KeyError) else str(error).removeprefix("the model is damaged: ")
-        )
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        cause = cause.removeprefix("the model is damaged: ")
         raise InvalidModelError(f"{path} is a damaged or truncated {title} file: {cause:.300}") from error

@@ -42,39 +42,31 @@ def _schema(stored: Stored, keys: Keys) -> Schema:
     return Schema(tuple(inputs), named)
 
 
+def _all_tests(stored: Stored, keys: Keys, features: Features) -> np.ndarray:
+    """A row of feature, cut, missing side and set for each test, in CatBoost's order."""
+
+    def rows(feature: int, cuts: np.ndarray, side: Missing = Missing.LEFT, number: int = NONE) -> np.ndarray:
+        return np.column_stack(np.broadcast_arrays(feature, cuts.astype(np.float64), side, number))
+
+    tests = [np.empty((0, 4))]
+    for column in stored.numeric.values():
+        tests.append(rows(column.position, float32_cut(column.borders), Missing(not column.nan_is_above)))
+    for number, (categorical, _) in enumerate(stored.one_hot):
+        tests.append(rows(stored.categorical[categorical].position, np.zeros(1), Missing.RIGHT, number))
+    counters = Counters(stored, keys, features)
+    tests += [rows(counters.feature(counter), counter.borders) for counter in stored.counters]
+    return np.concatenate(tests)
+
+
 def _with_tests(forest: Forest, stored: Stored, keys: Keys, features: Features) -> Forest:
-    """Puts each node's test in place of its number. CatBoost goes right when a test holds."""
-    numeric, counters = list(stored.numeric.values()), stored.counters
-    # Each test has an owner: a numeric column, a one-hot value or a counter.
-    borders = [*(column.borders for column in numeric), np.zeros(len(stored.one_hot)), *(c.borders for c in counters)]
-    sizes = [
-        *(len(column.borders) for column in numeric),
-        *[1] * len(stored.one_hot),
-        *(len(c.borders) for c in counters),
-    ]
-    splits = np.flatnonzero(~forest.is_leaf)
-    tests = forest.feature[splits]
-    require(tests.min(initial=0) >= 0 and tests.max(initial=-1) < sum(sizes), "a node has a test that does not exist")
-    owner, border = np.repeat(np.arange(len(sizes)), sizes)[tests], np.concatenate(borders).astype(np.float64)[tests]
-
-    first_counter, builder = len(numeric) + len(stored.one_hot), Counters(stored, keys, features)
-    feature_of = np.full(len(sizes), NONE)
-    feature_of[: len(numeric)] = [column.position for column in numeric]
-    feature_of[len(numeric) : first_counter] = [stored.categorical[column].position for column, _ in stored.one_hot]
-    for used in np.unique(owner[owner >= first_counter]).tolist():
-        feature_of[used] = builder.feature(counters[used - first_counter])
-    missing_of = np.full(len(sizes), Missing.LEFT, np.int8)
-    missing_of[: len(numeric)] = [not column.nan_is_above for column in numeric]
-
-    feature, cut, missing, set_number = (getattr(forest, name).copy() for name in ("feature", "cut", "missing", "set"))
-    feature[splits], missing[splits] = feature_of[owner], missing_of[owner]
-    cut[splits] = np.where(owner < len(numeric), float32_cut(np.concatenate(borders))[tests], border)
-    one_hot = (owner >= len(numeric)) & (owner < first_counter)
-    set_number[splits[one_hot]] = owner[one_hot] - len(numeric)
+    """Puts each node's test in place of its number."""
+    tests, splits = _all_tests(stored, keys, features), ~forest.is_leaf
+    require((forest.feature[splits] >= 0).all() and forest.feature.max() < len(tests), "a node's test does not exist")
+    arrays = {name: getattr(forest, name).copy() for name in ("feature", "cut", "missing", "set")}
+    for array, column in zip(arrays.values(), tests.T, strict=True):
+        array[splits] = column[forest.feature[splits]]
     sets = tuple(np.searchsorted(keys.hashes(column), [value]).astype(np.int32) for column, value in stored.one_hot)
-    tested = replace(forest, feature=feature, cut=cut, missing=missing, set=set_number, sets=sets)
-    if not one_hot.any():
-        return tested.tidied()
-    # A set's members go left.
-    swapped = set_number != NONE
-    return tested.relinked(np.where(swapped, forest.right, forest.left), np.where(swapped, forest.left, forest.right))
+    forest = replace(forest, sets=sets, **arrays)
+    # CatBoost goes right when a test holds, but a set's members go left.
+    swapped = forest.set != NONE
+    return forest.relinked(np.where(swapped, forest.right, forest.left), np.where(swapped, forest.left, forest.right))

@@ -60,11 +60,8 @@ def _with_members(nodes: Nodes) -> Nodes:
         while chain[-1] in links:
             chain.append(links[chain[-1]])
             del members[chain[-1]]
-        members[head], nan_holds[head], children[head] = (
-            nodes.threshold[chain],
-            nan_holds[chain].any(),
-            children[chain[-1]],
-        )
+        members[head], children[head] = nodes.threshold[chain], children[chain[-1]]
+        nan_holds[head] = nan_holds[chain].any()
     return replace(nodes, children=children, nan_holds=nan_holds, members=members)
 
 
@@ -79,6 +76,7 @@ def _equality_tests(
     pool: dict[bytes, int] = {}
     for position, tests in tests_of.items():
         values = np.concatenate([nodes.members[node] for node in tests])
+        # The cut at zero is for empty sets, as there must be one.
         cuts = np.unique([*cut_of(below(values)), *cut_of(values), cut_of(np.array(0.0))])
         feature[tests] = features.add(Bucket(position, cuts))
         for node in tests:

@@ -5,7 +5,7 @@ be missing. Features are built afterwards, when those are settled, and only for 
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -105,15 +105,11 @@ class Block:
         return replace(self, columns=[replace(column, precision=precision) for column in self.columns])
 
 
-@dataclass
 class Wiring:
     """The inputs of a model that is put together from parts, and the features between them and its trees."""
 
-    schema: Schema
-    demands: list[Demands] = field(init=False)
-    features: Features = field(init=False)
-
-    def __post_init__(self) -> None:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
         self.demands = [Demands(position, name) for position, name in enumerate(self.schema.names)]
         self.features = Features(len(self.demands))
         self._input = cache(Demands.settled)
@@ -132,9 +128,9 @@ class Wiring:
         if precision.double or not precision.inputs:
             return build(not precision.double)
         double, single = build(False), build(True)
-        return (
-            double if double == single else self.features.add(ByType((double, single), tuple(sorted(precision.inputs))))
-        )
+        if double == single:
+            return double
+        return self.features.add(ByType((double, single), tuple(sorted(precision.inputs))))
 
     def table(self, column: Column, categories: Sequence[Category], *, hashed: bool = False) -> Callable[[Any], int]:
         """Declares that a step looks ``column`` up among ``categories``.
@@ -189,6 +185,7 @@ class Wiring:
     def _match(self, column: Column, categories: Iterable[Category]) -> tuple[int, np.ndarray]:
         """Gives a number a bucket for each category that it may equal, and for each gap between those."""
         values = np.array([*categories], np.float64)
+        # The cut at zero is for an empty list, as there must be one.
         cuts = np.unique([*below(values), *values, 0.0])
         entries = np.full(len(cuts) + 2, len(values))
         entries[np.searchsorted(cuts, values)], entries[-1] = np.arange(len(values)), len(values) + 1

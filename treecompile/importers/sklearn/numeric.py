@@ -21,6 +21,7 @@ Operation = tuple[Operator, np.ndarray]
 
 def standard(scaler: Any, block: Block, wiring: Wiring) -> Block:
     centring = _centring(scaler.mean_ if scaler.with_mean else None)
+    # From that version on, it rounds its own numbers to the type of X.
     rounds = not block.sparse and parse_version(sklearn.__version__) >= parse_version("1.8")
     return _scaled(block, wiring, centring + _division(scaler.scale_, block), rounds_operands=rounds)
 
@@ -30,9 +31,8 @@ def robust(scaler: Any, block: Block, wiring: Wiring) -> Block:
 
 
 def min_max(scaler: Any, block: Block, wiring: Wiring) -> Block:
-    return _scaled(
-        block, wiring, [("*", scaler.scale_), ("+", scaler.min_)], scaler.feature_range if scaler.clip else None
-    )
+    limits = scaler.feature_range if scaler.clip else None
+    return _scaled(block, wiring, [("*", scaler.scale_), ("+", scaler.min_)], limits)
 
 
 def max_abs(scaler: Any, block: Block, wiring: Wiring) -> Block:
