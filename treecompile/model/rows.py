@@ -191,7 +191,7 @@ def category_text(cell: Any) -> str:
 def input_positions(schema: Schema, table: Table) -> list[int]:
     """Where each input is in the table."""
     names = table.names
-    if names is None or not (schema.named or set(schema.names) <= set(names)):
+    if names is None or (not schema.named and set(names).isdisjoint(schema.names)):
         if table.n_columns != len(schema.inputs):
             raise ValueError(f"X has {table.n_columns} columns, but the model has {len(schema.inputs)} inputs")
         return list(range(table.n_columns))
