@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+from numpy.testing import assert_array_equal
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
@@ -67,6 +68,19 @@ def test_training_scores_are_those_of_the_same_estimator_in_python(run, penguins
     assert result["files"] == []
 
 
+@pytest.mark.parametrize("algorithm", ["tree", "oblique"])
+def test_the_order_of_the_columns_changes_only_the_order_of_the_inputs(run, frame, algorithm):
+    models = []
+    for columns in (frame.columns, frame.columns[::-1]):
+        frame[columns].to_csv("data.csv", index=False)
+        run("train", "data.csv", "-l", "sex", "-a", algorithm, "--max-depth", 6, "--holdout", 0, "-o", ".")
+        models.append(tc.load("model.json"))
+        assert models[-1].schema.names == [name for name in columns if name != "sex"]
+    mixed = frame.apply(np.random.default_rng(0).permutation)
+    assert_array_equal(models[0].apply(mixed), models[1].apply(mixed))
+    assert (models[0].predict(frame) == frame["sex"]).mean() > 0.85
+
+
 def test_held_out_rows_are_not_learned_and_tuning_prefers_the_smaller_tree(run):
     generator = np.random.default_rng(0)
     x = generator.random((400, 3))
@@ -81,7 +95,7 @@ def test_held_out_rows_are_not_learned_and_tuning_prefers_the_smaller_tree(run):
 
 @pytest.mark.parametrize("algorithm", get_args(Algorithm))
 def test_every_algorithm_trains_and_tunes(run, penguins, algorithm):
-    few = ["--trees", 3] if algorithm in ("forest", "extra-trees", "boosting") else []
+    few = ["--trees", 2] if algorithm in ("forest", "extra-trees", "boosting") else []
     columns = ["--features", "island,flipper_length_mm"]
     result = run(
         "train", penguins, "-l", "species", "-a", algorithm, *few, *columns, "--tune", "--folds", 2, "--json"

@@ -90,6 +90,12 @@ def test_the_model_says_how_to_read_a_column(run):
     assert run("predict", "model.json", "-", stdin="x\nTrue\nFALSE\n").out.split()[1:] == ["yes", "no"]
 
 
+def test_an_input_that_no_tree_tests_may_be_absent(run):
+    X = pd.DataFrame({"x": [0, 1], "same": [5, 5], "word": ["a", "a"]})
+    tc.DecisionTreeClassifier().fit(X, ["no", "yes"]).to_model().save("model.json")
+    assert run("predict", "model.json", "-", stdin="x\n1\n0\n").out.split()[1:] == ["yes", "no"]
+
+
 def test_unnamed_inputs_are_taken_by_position(run, error):
     source = GradientBoostingRegressor(n_estimators=2).fit([[0, 1], [1, 0], [2, 2]], [0, 1, 2])
     joblib.dump(source, "model.pkl")

@@ -27,7 +27,10 @@ def cells_of(data):
             return [None if code < 0 else column.names[code] for code in column.codes]
         return [None if np.isnan(value) else value for value in column.tolist()]
 
-    return {**dict(zip(data.names, map(listed, data.columns), strict=True)), "kind": data.y.tolist()}
+    return {
+        **dict(zip(data.names, (listed(data.X.column(at)) for at in range(len(data.names))), strict=True)),
+        "kind": data.y.tolist(),
+    }
 
 
 @pytest.fixture
@@ -119,13 +122,13 @@ def test_parquet_keeps_types_and_names_that_differ_in_case(read, tmp_path):
     frame.to_parquet(tmp_path / "data.parquet")
     data = read(None, "data.parquet", ignore=["nest"])
     assert data.names == ["x", "X"]
-    assert_array_equal(data.columns[0], np.float32([0.1, 0.2]), strict=True)
-    assert_array_equal(data.columns[1], [1, 0])
+    assert_array_equal(data.X.column(0), np.float32([0.1, 0.2]), strict=True)
+    assert_array_equal(data.X.column(1), [1, 0])
 
 
 def test_numbers_are_rounded_as_python_rounds_them(read):
     values = np.random.default_rng(0).standard_normal(300) * 10.0 ** np.arange(-150, 150)
-    assert_array_equal(read(with_column(values.tolist())).columns[0], values)
+    assert_array_equal(read(with_column(values.tolist())).X.column(0), values)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +153,7 @@ def test_an_ambiguous_number_needs_the_decimal_mark(read, cell, delimiter):
     with pytest.raises(ValueError, match=f"line 3: column 'x' holds '{cell}'.*two ways.*--decimal"):
         read(content)
     for mark in ".,":
-        assert read(content, reading={"decimal": mark}).columns[0][1] == (1.234 if mark in cell else 1234)
+        assert read(content, reading={"decimal": mark}).X.column(0)[1] == (1.234 if mark in cell else 1234)
 
 
 @pytest.mark.parametrize("stray", ["12 kg", "1O", "#DIV/0!", "1_2", "+-1", "2,5", "TRUE", "<5"])
@@ -159,7 +162,7 @@ def test_a_stray_cell_among_numbers_is_named(read, stray):
     with pytest.raises(ValueError, match=f"line 7: column 'x' holds '{re.escape(stray)}'.*--missing.*--categorical"):
         read(content)
     assert cells_of(read(content, reading={"missing": [stray]}))["x"] == [1.5, 2.5, None, 4]
-    assert stray in read(content, categorical=["x"]).columns[0].names
+    assert stray in read(content, categorical=["x"]).X.column(0).names
 
 
 @pytest.mark.parametrize("form", ["${}", "{}%", "{} €", "{} kg"])
@@ -171,7 +174,7 @@ def test_numbers_with_a_unit_are_not_taken_for_categories(read, form):
 def test_codes_keep_their_zeros_and_digits(read):
     assert cells_of(read(with_column(["007", "7", "10"])))["x"] == ["007", "7", "10"]
     assert cells_of(read(with_column(["007", "7", "10"]), numeric=["x"]))["x"] == [7, 7, 10]
-    assert len(read(with_column([10**18, 10**18 + 1])).columns[0].names) == 2
+    assert len(read(with_column([10**18, 10**18 + 1])).X.column(0).names) == 2
 
 
 def test_words_that_may_be_categories_stay(read):
@@ -191,7 +194,7 @@ def test_columns_that_no_model_can_use_are_left_out_and_said_to_be(read):
 def test_a_row_of_totals_is_not_learned(read):
     rows = "kind,x,y\n" + "".join(f"{at}.5,{at + 1},c\n" for at in range(9))
     data = read(rows + "40.5,45,Total\n")
-    assert (len(data.y), data.columns[1].names) == (9, ["c"])
+    assert (len(data.y), data.X.column(1).names) == (9, ["c"])
     assert "adds up the others" in data.notes[0]
     assert len(read(rows + "40,44,c\n").y) == 10
 
@@ -241,6 +244,7 @@ def test_the_task_follows_from_the_label(read, labels, task, expected, classifie
         ("a.csv", CLEAN.replace("\na,,", '\n"a,,'), "line 3: a quote opens here"),
         ("a.csv", CLEAN.replace("Paris", '"Paris'), "line 3: a quote opens here"),
         ("a.csv", "1,2,3\n4,5,6\n", "line 1 holds numbers.*--no-header"),
+        ("a.csv", CLEAN.replace("-3", "-inf"), "line 5: column 'width' holds infinity"),
         ("a.csv", "kind\na\nb\n", "no column to learn from"),
         ("a.jsonl", '{"kind": 1}\n{"kind": \n', "line 2: JSON Lines"),
         ("a.json", '[{"kind": 1}]', "line 1: JSON Lines"),

@@ -49,7 +49,7 @@ def run(file: ModelFile, data: Path | None, reading: Reading, timing: Timing, as
 
 def _rows(model: Model, data: Path | None, reading: Reading, timing: Timing) -> Rows:
     if data:
-        given = read_inputs(data, reading, model.schema, timing.ignore)
+        given = read_inputs(data, reading, model, timing.ignore)
         return given.take(np.arange(timing.rows) % len(given))
     return Rows.encoded(model.schema, random_rows(model, timing.rows))
 

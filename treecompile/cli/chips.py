@@ -19,7 +19,7 @@ def size(
     file: ModelFile, data: Path | None, reading: Reading, chip: Chip, ignore: list[str] | None, as_json: bool
 ) -> None:
     model = load_model(file).model
-    rows = read_inputs(data, reading, model.schema, ignore) if data else None
+    rows = read_inputs(data, reading, model, ignore) if data else None
     with terminal.working(f"Building and running for {chip.device}"):
         sizes = measure_size(model, X=rows, **asdict(chip))
     if as_json:
@@ -40,7 +40,7 @@ def size(
 def budget(
     path: Path, reading: Reading, columns: Columns, chip: Chip, search: Search, folder: Path, as_json: bool
 ) -> None:
-    from .train import deliver_trained, describe_data, read_and_describe
+    from .train import deliver_trained, read_and_describe
 
     if columns.weight is not None:
         raise ValueError("the search for a budget does not weigh rows, so --weight does not apply")
@@ -49,9 +49,7 @@ def budget(
     data = read_and_describe(path, reading, columns, as_json)
     task = "classification" if data.classifies else "regression"
     with terminal.working(f"Searching for the best model in {search.flash}"):
-        found = fit_to_budget(
-            data.table(), data.y, flash=search.flash, task=task, random_state=search.seed, **asdict(chip)
-        )
+        found = fit_to_budget(data.X, data.y, flash=search.flash, task=task, random_state=search.seed, **asdict(chip))
     fitting = sorted(
         (each for each in found.candidates if each.flash <= found.flash), key=lambda c: (-c.score, c.flash)
     )
@@ -66,7 +64,7 @@ def budget(
             found.plot().savefig(stream, format=search.plot.suffix[1:] or "png")
     result = {"metric": found.metric, "best": _facts(found.best), "candidates": [*map(_facts, found.candidates)]}
     targets = chosen_targets(Targets(layout=found.best.layout, **asdict(chip)), order.packaging)
-    deliver_trained(found.best.model, data, replace(order, targets=targets), describe_data(data) | result, as_json)
+    deliver_trained(found.best.model, data, replace(order, targets=targets), result, as_json)
 
 
 def _facts(candidate: Candidate) -> dict[str, object]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import treecompile
 
+from .data.training import TrainingData
 from .options import Learning
 
 Grid = dict[str, list[Any]]
@@ -32,20 +33,23 @@ _SHORTHANDS = {
     "min_leaf": ["min_samples_leaf", "min_cases"],
     "trees": ["n_estimators", "trials"],
 }
+# Below this many cells, a forest is grown before more processes would have started.
+_WORTH_PROCESSES = 100_000
 _WORDS = {"none": None, "true": True, "false": False}
 
 
-def build_estimator(learning: Learning, classifies: bool) -> tuple[Any, Grid]:
+def build_estimator(learning: Learning, data: TrainingData) -> tuple[Any, Grid]:
     """The estimator, and the grid to search, which is empty without tuning."""
     family, usual_grid = _ALGORITHMS[learning.algorithm]
-    name = family + ("Classifier" if classifies else "Regressor")
+    name = family + ("Classifier" if data.classifies else "Regressor")
     if name not in treecompile.__all__:
         raise ValueError(f"{learning.algorithm} only classifies, and this label holds amounts. See --task")
     kind = getattr(treecompile, name)
     known = kind().get_params()
     given = {**_from_shorthands(learning, known), **dict(_setting(each, known, kind) for each in learning.param or ())}
-    usual = {name: value for name, value in {"random_state": learning.seed, "n_jobs": -1}.items() if name in known}
-    estimator = kind(**{**usual, **given})
+    is_large = data.X.n_rows * data.X.n_columns > _WORTH_PROCESSES
+    usual = {"random_state": learning.seed, "n_jobs": -1 if is_large else None}
+    estimator = kind(**{name: value for name, value in (usual | given).items() if name in known})
     if learning.search:
         return estimator, dict(_candidates(each, known, kind) for each in learning.search)
     grid = {name: values for name, values in usual_grid.items() if learning.tune and name not in given}

@@ -68,7 +68,7 @@ def run(
     chosen = chosen_targets(targets, packaging) or {target: {} for target in TARGETS}
     order = Order(chosen, packaging, folder, [file.model, data], saves_model=False)
     loaded = load_model(file)
-    rows = read_inputs(data, reading, loaded.model.schema, ignore) if data else None
+    rows = read_inputs(data, reading, loaded.model, ignore) if data else None
     deliver(loaded, rows, order, {}, as_json)
 
 

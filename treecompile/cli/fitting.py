@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,10 @@ from sklearn import metrics
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
+from ..model import Model
+from ..model.tables import Table
 from . import terminal
+from .data.cells import gist
 from .data.training import TrainingData
 from .estimators import Grid
 from .wording import counted
@@ -21,6 +24,24 @@ class Trial:
     parameters: dict[str, Any]
     mean: float
     deviation: float
+
+
+def column_order(estimator: Any, names: list[str]) -> list[int]:
+    """By name, so that the file's order breaks no ties, unless a parameter's list relies on that order."""
+    if any(isinstance(value, list | tuple) for value in estimator.get_params().values()):
+        return list(range(len(names)))
+    return sorted(range(len(names)), key=lambda index: (gist(names[index]), names[index]))
+
+
+def with_columns(data: TrainingData, order: list[int]) -> TrainingData:
+    names = [data.names[index] for index in order]
+    return replace(data, X=Table(data.X.n_rows, len(order), lambda index: data.X.column(order[index]), names))
+
+
+def in_file_order(model: Model, order: list[int]) -> Model:
+    """Undoes `with_columns` in the model, so that generated code takes its inputs as the file has them."""
+    schema = replace(model.schema, inputs=tuple(model.inputs[index] for index in np.argsort(order)))
+    return model.renumbered(model.features, [*order, *range(len(order), len(model.definitions))], schema=schema)
 
 
 def shuffled(data: TrainingData, rows: np.ndarray, seed: int) -> np.ndarray:
@@ -37,7 +58,7 @@ def hold_out(data: TrainingData, share: float, seed: int) -> tuple[np.ndarray, n
 
 
 def fit(estimator: Any, data: TrainingData, rows: np.ndarray, **parameters: Any) -> Any:
-    return clone(estimator).set_params(**parameters).fit(data.table(rows), data.y[rows], **_weighted(data, rows))
+    return clone(estimator).set_params(**parameters).fit(data.X.take(rows), data.y[rows], **_weighted(data, rows))
 
 
 def fit_in_view(estimator: Any, data: TrainingData, rows: np.ndarray) -> Any:
@@ -59,7 +80,7 @@ def tune(estimator: Any, grid: Grid, data: TrainingData, rows: np.ndarray, folds
             scores = []
             for fold in range(folds):
                 fitted, held = fit(estimator, data, np.sort(rows[fold_of != fold]), **point), rows[fold_of == fold]
-                scores.append(fitted.score(data.table(held), data.y[held], **_weighted(data, held)))
+                scores.append(fitted.score(data.X.take(held), data.y[held], **_weighted(data, held)))
                 progress((len(trials) + (fold + 1) / folds) / len(points))
             trials.append(Trial(point, float(np.mean(scores)), float(np.std(scores))))
     return sorted(trials, key=lambda trial: -round(trial.mean, 12))
@@ -67,7 +88,7 @@ def tune(estimator: Any, grid: Grid, data: TrainingData, rows: np.ndarray, folds
 
 def scores_of(estimator: Any, data: TrainingData, rows: np.ndarray) -> dict[str, float]:
     """The first is the one that tuning maximises. A score that these rows leave undefined is NaN."""
-    X, y, weighted = data.table(rows), data.y[rows], _weighted(data, rows)
+    X, y, weighted = data.X.take(rows), data.y[rows], _weighted(data, rows)
     predicted = estimator.predict(X)
     with warnings.catch_warnings(action="ignore"):
         if not data.classifies:

@@ -37,7 +37,7 @@ def run(file: ModelFile, data: Path, reading: Reading, wish: Scoring, output: Pa
         writing(output) as stream,
         terminal.working("Predicting", shown=not stream.isatty()) as progress,
     ):
-        reader = InputReader(model.schema, source.title, [*(wish.keep or ()), *(wish.ignore or ())])
+        reader = InputReader(model, source.title, [*(wish.keep or ()), *(wish.ignore or ())])
         writer = ResultWriter(source.database, stream, kind, wish.verbatim)
         predictor = None
         for batch in source.batches(size):

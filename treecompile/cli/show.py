@@ -25,7 +25,7 @@ def run(file: ModelFile, data: Path | None, reading: Reading, view: View, output
     if output and output.suffix.lower() not in (".html", *_PICTURES, *_RULES):
         raise ValueError(f"-o takes a page (.html), a picture ({', '.join(_PICTURES)}) or rules ({', '.join(_RULES)})")
     loaded = load_model(file)
-    rows = read_inputs(data, reading, loaded.model.schema, view.ignore) if data else None
+    rows = read_inputs(data, reading, loaded.model, view.ignore) if data else None
     row = None if view.row is None else _one_row(rows, view.row)
     if output:
         with naming(output):

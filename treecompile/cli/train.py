@@ -11,7 +11,7 @@ from . import terminal
 from .data.training import TrainingData, read_training_data
 from .estimators import Grid, build_estimator
 from .export import Order, deliver
-from .fitting import fit_in_view, hold_out, scores_of, tune
+from .fitting import column_order, fit_in_view, hold_out, in_file_order, scores_of, tune, with_columns
 from .loading import Loaded
 from .options import Columns, Learning, Reading
 from .wording import counted
@@ -27,22 +27,26 @@ _SCORE_TITLES = {"r2": "R²", "roc_auc": "ROC AUC"}
 
 def run(path: Path, reading: Reading, columns: Columns, learning: Learning, order: Order, as_json: bool) -> None:
     data = read_and_describe(path, reading, columns, as_json)
-    estimator, grid = build_estimator(learning, data.classifies)
-    result = describe_data(data)
+    estimator, grid = build_estimator(learning, data)
+    by_name = column_order(estimator, data.names)
+    model, result = _learn(estimator, grid, with_columns(data, by_name), learning, as_json)
+    deliver_trained(in_file_order(model, by_name), data, order, result, as_json)
+
+
+def _learn(
+    estimator: Any, grid: Grid, data: TrainingData, learning: Learning, as_json: bool
+) -> tuple[Model, dict[str, Any]]:
     fitted, held = hold_out(data, learning.holdout, learning.seed)
-    if grid:
-        result["tuning"] = _tune(estimator, grid, data, fitted, learning, as_json)
-        estimator.set_params(**result["tuning"][0]["parameters"])
-    scores: dict[str, dict[str, float]] = {}
-    if len(held):
-        scores = _scores(fit_in_view(estimator, data, fitted), data, training=fitted, held_out=held)
+    trials = _tune(estimator, grid, data, fitted, learning, as_json) if grid else []
+    if trials:
+        estimator.set_params(**trials[0]["parameters"])
+    scores = _scores(fit_in_view(estimator, data, fitted), data, training=fitted, held_out=held) if len(held) else {}
     final = fit_in_view(estimator, data, np.arange(len(data.y)))
     scores = scores or _scores(final, data, training=fitted)
-    result |= {"estimator": type(final).__name__, "parameters": final.get_params(), "scores": scores}
-    result["held_out_rows"] = len(held)
     if not as_json:
         _print_scores(final, scores, len(fitted), len(held), tuned=bool(grid))
-    deliver_trained(final.to_model(), data, order, result, as_json)
+    result = {"estimator": type(final).__name__, "parameters": estimator.get_params(), "tuning": trials}
+    return final.to_model(), result | {"held_out_rows": len(held), "scores": scores}
 
 
 def read_and_describe(path: Path, reading: Reading, columns: Columns, as_json: bool) -> TrainingData:
@@ -56,12 +60,9 @@ def read_and_describe(path: Path, reading: Reading, columns: Columns, as_json: b
 
 def deliver_trained(model: Model, data: TrainingData, order: Order, result: dict[str, Any], as_json: bool) -> None:
     checked = np.unique(np.linspace(0, len(data.y) - 1, _ROWS_CHECKED).astype(int))
-    deliver(Loaded.of(model), data.table(checked), order, result, as_json)
-
-
-def describe_data(data: TrainingData) -> dict[str, Any]:
     task = "classify" if data.classifies else "regress"
-    return {"task": task, "rows": len(data.y), "columns": data.readings, "notes": data.notes}
+    facts = {"task": task, "rows": len(data.y), "columns": data.readings, "notes": data.notes}
+    deliver(Loaded.of(model), data.X.take(checked), order, facts | result, as_json)
 
 
 def _scores(estimator: Any, data: TrainingData, **parts: np.ndarray) -> dict[str, dict[str, float]]:
@@ -70,11 +71,8 @@ def _scores(estimator: Any, data: TrainingData, **parts: np.ndarray) -> dict[str
 
 
 def _print_columns(data: TrainingData) -> None:
-    task = (
-        f"classification ({counted(len(set(data.y.tolist())), 'class', 'classes')})"
-        if data.classifies
-        else "regression"
-    )
+    classes = counted(len(set(data.y.tolist())), "class", "classes")
+    task = f"classification ({classes})" if data.classifies else "regression"
     size = f"{counted(len(data.y), 'row')} and {counted(len(data.names), 'column')}"
     terminal.say(f"Read {size}, to predict {data.readings[0]['column']} by {task}", "bold")
     terminal.say()

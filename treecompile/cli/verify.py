@@ -27,7 +27,7 @@ def run(
     # A target without options is checked in each of its usual forms.
     ways = {target: options and as_exported(target, options) for target, options in chosen_targets(targets).items()}
     loaded = load_model(file)
-    rows = read_inputs(data, reading, loaded.model.schema, ignore) if data else None
+    rows = read_inputs(data, reading, loaded.model, ignore) if data else None
     report = check(loaded, rows, ways, max_rows)
     if as_json:
         terminal.print_json(report.to_dict())

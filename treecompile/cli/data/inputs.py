@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...model import Input, Rows, Schema, read_rows
+from ...model import Input, Model, Rows, default_names, read_rows
+from ...model.reference import used_features, with_sources
 from ...model.tables import Column, Labels, Table
 from .. import terminal
 from ..options import Reading
@@ -23,8 +24,9 @@ _MOST_REMEMBERED = 1000
 class InputReader:
     """``others`` are columns that are no inputs, which matters only where inputs are taken by position."""
 
-    def __init__(self, schema: Schema, title: str, others: Sequence[str] = ()) -> None:
-        self._schema, self._title, self._others = schema, title, others
+    def __init__(self, model: Model, title: str, others: Sequence[str] = ()) -> None:
+        self._schema, self._title, self._others = model.schema, title, others
+        self._is_used = with_sources(model, used_features(model))
         self._positions: list[int | None] = []
         self._unseen: dict[Input, Counter[str | None]] = defaultdict(Counter)
         self._notes: list[str] = []
@@ -33,11 +35,9 @@ class InputReader:
         if not self._positions:
             self._positions = self._locate(Header(self._title, batch.names))
             if batch.ends_with_totals():
-                self._notes.append(
-                    f"{batch.place(batch.n_rows - 1)} adds up the rows above, and was taken as one more."
-                )
+                self._notes.append(f"{batch.place(batch.n_rows - 1)} holds totals, and was taken as one more row.")
         columns = [
-            np.zeros(0) if index is None else self._column(batch, index, column)
+            _stand_in(column, batch.n_rows) if index is None else self._column(batch, index, column)
             for column, index in zip(self._schema.inputs, self._positions, strict=True)
         ]
         return read_rows(self._schema, Table(batch.n_rows, len(columns), columns.__getitem__, self._schema.names))
@@ -48,12 +48,15 @@ class InputReader:
     def _locate(self, header: Header) -> list[int | None]:
         inputs, taken = self._schema.inputs, frozenset(self._schema.names)
         found = [None if column.ignored else header.find(column.name, taken) for column in inputs]
-        absent = [column.name for column, at in zip(inputs, found, strict=True) if at is None and not column.ignored]
-        if not absent:
-            return found
-        if self._schema.named and header.names[0] != "x0":
-            raise header.lacks(absent)
-        others = header.select(self._others)
+        absent = [at for at, column in enumerate(inputs) if found[at] is None and not column.ignored]
+        if absent and (not self._schema.named or header.names == default_names(len(header.names))):
+            return self._locate_by_position(header)
+        if needed := [inputs[at].name for at in absent if self._is_used[at]]:
+            raise header.lacks(needed)
+        return found
+
+    def _locate_by_position(self, header: Header) -> list[int | None]:
+        inputs, others = self._schema.inputs, header.select(self._others)
         found = [index for index, name in enumerate(header.names) if name and index not in others]
         if len(found) != len(inputs):
             raise ValueError(
@@ -96,10 +99,10 @@ class InputReader:
                 counts[name if name in counts or len(counts) < _MOST_REMEMBERED else None] += count
 
 
-def read_inputs(path: Path, reading: Reading, schema: Schema, others: Sequence[str] | None) -> Rows:
+def read_inputs(path: Path, reading: Reading, model: Model, others: Sequence[str] | None) -> Rows:
     """All the rows of a file. Prints the notes on how they were read."""
-    with terminal.working(f"Reading {path}"), open_data(path, reading, schema.names) as file:
-        reader = InputReader(schema, file.title, others or ())
+    with terminal.working(f"Reading {path}"), open_data(path, reading, model.schema.names) as file:
+        reader = InputReader(model, file.title, others or ())
         rows = reader.read(file.whole())
     terminal.note([*file.all_notes(), *reader.notes()])
     return rows
@@ -110,6 +113,11 @@ def refuse_unscorable(rows: Rows, batch: Batch) -> None:
         if refused.any():
             place = batch.place(int(refused.argmax()))
             raise ValueError(f"{place}: column {quoted(column.name)} has {reason}, which this model does not accept")
+
+
+def _stand_in(column: Input, n_rows: int) -> Column:
+    """Cells that the model accepts, for an input that it never looks at and the file lacks."""
+    return Labels(np.zeros(n_rows, np.int8), [(column.categories or (0,))[0]])
 
 
 def _unseen_note(column: Input, counts: Counter[str | None]) -> str:

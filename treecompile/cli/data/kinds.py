@@ -55,6 +55,11 @@ def read_column(batch: Batch, index: int, kind: Kind | None, as_category: str, t
         return _categories(batch, index)
     if not present.size:
         return ReadColumn(name, numbers.values, "empty", unfit="it is empty", gaps=gaps)
+    if kind != "category" and np.isinf(present).any():
+        place = batch.place(int(np.isinf(numbers.values).argmax()))
+        raise ValueError(
+            f"{place}: column {quoted(name)} holds infinity. Correct it, or name it as a gap with --missing"
+        )
     whole = bool((present == present.round()).all())
     if kind != "number" and whole and (code := batch.first_match(index, _CODE)):
         return _categories(batch, index, f"codes such as {quoted(tidy(code))}")

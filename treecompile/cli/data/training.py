@@ -17,8 +17,7 @@ from .kinds import MANY, Kind, ReadColumn, read_column
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    names: list[str]
-    columns: list[Column]
+    X: Table
     y: np.ndarray
     weights: np.ndarray | None
     classifies: bool
@@ -26,9 +25,9 @@ class TrainingData:
     readings: list[dict[str, Any]]
     notes: list[str]
 
-    def table(self, rows: np.ndarray | slice = slice(None)) -> Table:
-        columns = [_take(column, rows) for column in self.columns]
-        return Table(len(columns[0]), len(columns), columns.__getitem__, self.names)
+    @property
+    def names(self) -> list[str]:
+        return self.X.names or []
 
 
 def read_training_data(path: Path, reading: Reading, choice: Columns) -> TrainingData:
@@ -50,10 +49,9 @@ def read_training_data(path: Path, reading: Reading, choice: Columns) -> Trainin
             notes.append(f"Left out {counted(lost, 'row')} without a label (the first: {first}).")
     if len(kept) < 2:
         raise ValueError(f"{file.title} has {counted(len(kept), 'row')} with a label, which is too few to learn from")
-    y, classifies = _targets(_take(label.cells, kept), choice.task)
+    y, classifies = _targets(_table([label]).take(kept).column(0), choice.task)
     return TrainingData(
-        names=[column.name for column in features],
-        columns=[_take(column.cells, kept) if lost else column.cells for column in features],
+        X=_table(features).take(kept),
         y=y,
         weights=None if weights is None else weights[kept],
         classifies=classifies,
@@ -65,7 +63,7 @@ def read_training_data(path: Path, reading: Reading, choice: Columns) -> Trainin
 def _read_label(batch: Batch, index: int, choice: Columns) -> ReadColumn:
     kinds: dict[str | None, Kind] = {"classify": "category", "regress": "number"}
     label = read_column(batch, index, kinds.get(choice.task), "--task classify", truth=choice.task == "regress")
-    if label.unfit and choice.task is None:
+    if label.unfit and choice.task is None and not label.is_missing.all():
         raise ValueError(f"column {quoted(label.name)} is no likely label: {label.unfit}. See --task")
     return replace(label, notes=label.notes if isinstance(label.cells, Labels) else [])
 
@@ -118,9 +116,8 @@ def _targets(cells: Column, task: str | None) -> tuple[np.ndarray, bool]:
     """The labels, and whether they are classes. A few whole numbers that recur are taken for classes."""
     if isinstance(cells, Labels):
         whole = all(isinstance(name, int) and abs(name) < 2**63 for name in cells.names)
-        return np.array(cells.names if whole else [*map(str, cells.names)], np.int64 if whole else object)[
-            cells.codes
-        ], True
+        classes = np.array(cells.names, np.int64) if whole else np.array([*map(str, cells.names)], object)
+        return classes[cells.codes], True
     values = np.unique(cells)
     few = len(values) <= min(MANY, max(2, len(cells) / 2))
     if task is None and few and (values == values.round()).all() and np.abs(values).max() < 2**53:
@@ -134,5 +131,6 @@ def _rare_classes(y: np.ndarray) -> list[str]:
     return [f"Only one row has the label {listed(rare, 5)}."] if rare else []
 
 
-def _take(column: Column, rows: np.ndarray | slice) -> Column:
-    return replace(column, codes=column.codes[rows]) if isinstance(column, Labels) else column[rows]
+def _table(columns: list[ReadColumn]) -> Table:
+    names = [column.name for column in columns]
+    return Table(len(columns[0].cells), len(columns), lambda index: columns[index].cells, names)
