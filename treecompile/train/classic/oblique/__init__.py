@@ -1,0 +1,5 @@
+"""CART with linear-combination splits."""
+
+from .estimators import ObliqueTreeClassifier, ObliqueTreeRegressor
+
+__all__ = ["ObliqueTreeClassifier", "ObliqueTreeRegressor"]

@@ -1,0 +1,5 @@
+"""Loh and Shih's QUEST."""
+
+from .estimator import QUESTClassifier
+
+__all__ = ["QUESTClassifier"]
