@@ -9,10 +9,11 @@ from scipy import sparse
 from sklearn import ensemble
 from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treecompile as tc
@@ -119,11 +120,19 @@ def test_a_parallel_ensemble_is_asked_in_tree_order():
     )
 
 
-@pytest.mark.parametrize("name", ["XGBRegressor", "LGBMRegressor", "ExtraTreeRegressor", "MaxAbsScaler"])
+@pytest.mark.parametrize("name", ["XGBRegressor", "LGBMRegressor", "ExtraTreeRegressor"])
 def test_sparse_rows(name):
     fitted = case(name)
     X = sparse.csr_matrix(np.where(fitted.X > 0, fitted.X, 0))
     np.testing.assert_array_equal(fitted.model.predict(X), fitted.source.predict(X))
+
+
+@pytest.mark.parametrize("step", [MaxAbsScaler(), SimpleImputer()])
+def test_sparse_rows_are_refused_where_a_step_would_treat_them_otherwise(step):
+    X = sparse.random(50, 3, 0.5, "csr", random_state=0)
+    model = tc.load(make_pipeline(step, xgboost.XGBRegressor(n_estimators=2)).fit(X, np.arange(50)))
+    with pytest.raises(tc.UnsupportedModelError, match="sparse X"):
+        model.predict(X)
 
 
 def test_lightgbm_rounds_an_integer_array():

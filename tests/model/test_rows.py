@@ -54,7 +54,7 @@ def test_an_absent_sparse_entry_is_missing_only_where_the_source_says_so():
     inputs = (Input("a"), Input("b"))
     np.testing.assert_array_equal(read_rows(Schema(inputs), X).matrix(), [[0, 0], [0, 5]])
     np.testing.assert_array_equal(
-        read_rows(Schema(inputs, absent_is_missing=True), X).matrix(), [[0, np.nan], [np.nan, 5]]
+        read_rows(Schema(inputs, absent="missing"), X).matrix(), [[0, np.nan], [np.nan, 5]]
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from .errors import UnsupportedModelError
 from .features import truncate
 from .hashing import category_hash, name_with_hash
 from .schema import Input, Schema
@@ -71,7 +72,7 @@ class Rows:
             return None
         part = self.whole[self.start : self.stop]
         if not isinstance(part, np.ndarray):
-            return _dense(part, self.schema.absent_is_missing)
+            return _dense(part, self.schema)
         return part.astype(np.float32) if self.schema.rounds_integer_arrays and part.dtype.kind in "iu" else part
 
     def column(self, index: int) -> np.ndarray:
@@ -152,7 +153,7 @@ def read_rows(schema: Schema, X: Any) -> Rows:
     if table.matrix is not None and schema.arrays_are_encoded:
         return Rows.encoded(schema, table.matrix)
     if table.matrix is not None and not isinstance(table.matrix, np.ndarray):
-        table = read_table(_dense(table.matrix, schema.absent_is_missing))
+        table = read_table(_dense(table.matrix, schema))
     sources, dtypes = [], []
     for column, position in zip(schema.inputs, positions, strict=True):
         cells = np.broadcast_to(0.0, table.n_rows) if column.ignored else table.column(position)
@@ -265,9 +266,13 @@ def _number(column: Input, cell: Any) -> float:
         raise ValueError(f"column {column.name!r} must hold numbers, but it holds {cell!r}") from None
 
 
-def _dense(part: Any, absent_is_missing: bool) -> np.ndarray:
+def _dense(part: Any, schema: Schema) -> np.ndarray:
+    if schema.absent is None:
+        raise UnsupportedModelError(
+            "a sparse X is not supported for this model, since its steps compute otherwise on one than on an array"
+        )
     dense = part.toarray()
-    if not absent_is_missing:
+    if schema.absent == "zero":
         return dense
     stored = type(part)((np.ones(len(part.data), bool), part.indices, part.indptr), shape=part.shape).toarray()
     return np.where(stored, dense, np.float32(np.nan))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -68,8 +69,8 @@ class Schema:
     named: bool = True
     # A numeric array holds category codes, where a table holds the categories themselves.
     codes_in_arrays: bool = False
-    # An entry that a sparse matrix does not store is missing, not zero.
-    absent_is_missing: bool = False
+    # What an entry that a sparse matrix does not store is. None if the source computes otherwise on such a matrix.
+    absent: Literal["zero", "missing"] | None = "zero"
     # An integer array is rounded to float32.
     rounds_integer_arrays: bool = False
 

@@ -43,7 +43,8 @@ class Committee:
     def model(self, **scoring: Any) -> Model:
         """``scoring`` holds the fields of `Scoring` that follow the totals."""
         first = self.members[0]
-        wiring = Wiring(first.schema)
+        alike = all(member.schema.absent == first.schema.absent for member in self.members)
+        wiring = Wiring(first.schema if alike else replace(first.schema, absent=None))
         columns = wiring.inputs().columns
         grafts = [Graft(member, columns, wiring) for member in self.members]
         forest = _concatenated([graft.forest() for graft in grafts], self._firsts, self._width)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted
@@ -21,17 +22,17 @@ from .columns import Block, Column, Wiring
 from .grafting import Graft
 from .trees import schema_of
 
-# The steps that hand on a sparse matrix with the entries that it came with.
-_KEEP_SPARSE = ("StandardScaler", "RobustScaler", "MaxAbsScaler", "SelectorMixin")
-
 
 def convert_pipeline(source: Any, categories: Categories) -> Model:
     *steps, last = [step for _, step in source.steps if not _passes(step)]
+    while type(last) is Pipeline:
+        *steps, last = steps + [step for _, step in last.steps if not _passes(step)]
     model = convert(last, _renamed(categories, source) if steps else categories)
     if not steps:
         return model
-    keeps_gaps = model.schema.absent_is_missing and all(_step_name(step) in _KEEP_SPARSE for step in steps)
-    wiring = Wiring(replace(schema_of(steps[0]), absent_is_missing=keeps_gaps))
+    # On a sparse matrix, scalers multiply where they would divide, and other steps change which entries are stored.
+    only_selects = all(_step_name(step) == "SelectorMixin" for step in steps)
+    wiring = Wiring(replace(schema_of(steps[0]), absent=model.schema.absent if only_selects else None))
     block = _chained(steps, wiring.inputs(), wiring)
     columns = [_as_seen_by(last, model, column, wiring) for column in block.columns] if block.sparse else block.columns
     forest = Graft(model, columns, wiring).forest()
@@ -54,7 +55,9 @@ def _as_seen_by(estimator: Any, model: Model, column: Column, wiring: Wiring) ->
     """A column of a sparse matrix, which stores no zeros."""
     if type(estimator).__module__.startswith(("sklearn.tree", "sklearn.ensemble._forest")):
         return column.read(allows_missing=False)
-    if not model.schema.absent_is_missing:
+    if model.schema.absent is None:
+        raise UnsupportedModelError("sparse output is not supported ahead of a wrapper that holds a Pipeline")
+    if model.schema.absent == "zero":
         return column
     column.read(as_number=True)
     return Column(

@@ -55,7 +55,7 @@ def from_document(document: dict[str, Any], categories: Categories, usage: Usage
     inputs = _inputs(learner, stored, categories)
     features = Features(len(inputs))
     forest = replace(forest, cut=float32_cut(below(forest.cut)), feature=_tested(forest, inputs, features, usage))
-    schema = Schema(inputs, bool(learner.get("feature_names")), codes_in_arrays=True, absent_is_missing=True)
+    schema = Schema(inputs, bool(learner.get("feature_names")), codes_in_arrays=True, absent="missing")
     return Model(schema, forest.tidied(), scoring, features.all(), origin="XGBoost Booster")
 
 
