@@ -160,6 +160,11 @@ def test_files_keep_awkward_names(tmp_path):
     assert "</script>" in str(found) and "</script>" not in found.html()
 
 
+def test_a_spreadsheet_cannot_take_a_rule_for_a_formula(tmp_path):
+    tc.rules(stump(2, [Input("=A1", allows_missing=False)])).save(tmp_path / "rules.csv")
+    assert pd.read_csv(tmp_path / "rules.csv")["rule"].tolist() == ["'=A1 <= 2", "'=A1 > 2"]
+
+
 def test_a_tree_that_does_not_exist_is_named():
     with pytest.raises(ValueError, match="from 0 to 0, not 3"):
         tc.rules(weather(), tree=3)

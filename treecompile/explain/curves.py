@@ -103,7 +103,7 @@ def _draw(
     value = number(values[best], 3) if isinstance(values[best], float) else values[best]
     label = f"best: {scores[1][best].mean():.3f} at {value}{note}"
     ax.axvline(places[best], color=colours.MUTED, linestyle=":", linewidth=1.2, label=label)
-    ax.legend(edgecolor="none")
+    ax.legend(loc="best", fontsize="small", edgecolor="none", framealpha=0.6)
     ax.grid(axis="y", color=colours.LINE, alpha=0.35)
     default = "accuracy" if is_classifier(estimator) else "R²"
     ax.set(xlabel=parameter, ylabel=default if scoring is None else scoring if isinstance(scoring, str) else "score")

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -87,12 +88,8 @@ class Rules:
     def table(self) -> dict[str, list[Any]]:
         """Columns for a data frame, with None for unknown figures. ``exact_rule`` has the model's own cuts."""
         found, exact = list(self), Wording(self._view.model, EXACT)
-        table = {
-            name: [
-                None if isinstance(cell := getattr(rule, name), float) and math.isnan(cell) else cell for rule in found
-            ]
-            for name in ("tree", "leaf", "prediction", "support", "share", "purity")
-        }
+        figures = ("tree", "leaf", "prediction", "support", "share", "purity")
+        table = {name: [_known(getattr(rule, name)) for rule in found] for name in figures}
         table["rule"] = [rule.text for rule in found]
         table["exact_rule"] = [exact.rule(rule.conditions) for rule in found]
         return table
@@ -104,7 +101,7 @@ class Rules:
         table = self.table()
         # Spreadsheets need the byte order mark to read UTF-8.
         with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows([table, *zip(*table.values(), strict=True)])
+            csv.writer(file).writerows([table, *zip(*(map(_as_text, cells) for cells in table.values()), strict=True)])
 
     def _listing(self, limit: int | None) -> dict[str, Any]:
         """What the templates show of the first ``limit`` rules. A column with nothing to say is left out."""
@@ -130,3 +127,12 @@ class Rules:
     @property
     def _heading(self) -> str:
         return "adds" if self._view.outcomes.adds_up else "predicts"
+
+
+def _known(cell: Any) -> Any:
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+def _as_text(cell: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and re.match(r"'*(\s*[-+=@]|[\t\r])", cell) else cell

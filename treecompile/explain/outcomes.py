@@ -54,7 +54,7 @@ def score_names(model: Model, count: int) -> list[str]:
         return classes[-1:] if len(classes) in (1, 2) else [""]
     # The totals of a committee belong to its members, even if there are as many as classes.
     of_members = count == scoring.n_totals and any(isinstance(step, Pool) for step in scoring.prediction)
-    return classes if count == len(classes) and not of_members else [f"score {at}" for at in range(count)]
+    return classes if count == len(classes) and not of_members else [f"output {at}" for at in range(count)]
 
 
 def class_names(model: Model) -> list[str]:

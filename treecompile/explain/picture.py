@@ -11,11 +11,10 @@ from . import colours
 from .conditions import check_tree, walk
 from .scene import Scene, compose
 from .spelling import TEMPLATES
-from .view import View, one_row
+from .view import Node, View, one_row
 from .wording import PICTURE
 
-READABLE_NODES = 40
-MAX_NODES_DRAWN = 5_000
+_READABLE_NODES, _MOST_NODES = 40, 5_000
 
 
 class TreePicture:
@@ -69,18 +68,9 @@ def plot_tree(
     """
     model = load(source)
     tree = check_tree(model, tree)
-    if max_depth is not None and max_depth < 0:
-        raise ValueError(f"max_depth must be 0 or more, not {max_depth}")
     rows = None if row is None else one_row(model.schema, row)
     view = View(model if rows is None else model.for_types(rows.dtypes), PICTURE, show_missing)
-    nodes = view.top(tree, READABLE_NODES) if max_depth is None else view.top(tree, MAX_NODES_DRAWN, max_depth)
-    stops_early = any(
-        node.depth < (max_depth or -math.inf) and not node.children and not view.forest.is_leaf[node.index]
-        for node in nodes
-    )
-    if stops_early or len(nodes) > MAX_NODES_DRAWN:
-        deepest = nodes[-1].depth if stops_early else 0
-        raise ValueError(f"a picture holds {MAX_NODES_DRAWN:,} nodes at most, so max_depth can be up to {deepest} here")
+    nodes = _nodes(view, tree, max_depth)
     path = () if rows is None else {branch.node for _, branch, _ in walk(view.model, tree, view.values(rows))}
     scene = compose(view, tree, nodes, path)
     if ax is not None:
@@ -88,3 +78,15 @@ def plot_tree(
 
         paint_scene(scene, ax)
     return TreePicture(scene)
+
+
+def _nodes(view: View, tree: int, max_depth: int | None) -> list[Node]:
+    if max_depth is not None and max_depth < 0:
+        raise ValueError(f"max_depth must be 0 or more, not {max_depth}")
+    nodes = view.top(tree, _READABLE_NODES) if max_depth is None else view.top(tree, _MOST_NODES, max_depth)
+    cut_off_at = [node.depth for node in nodes if not node.children and not view.forest.is_leaf[node.index]]
+    # The first split is always there, even if it has too many branches.
+    deepest = 0 if len(nodes) > _MOST_NODES else min(cut_off_at, default=math.inf)
+    if len(nodes) > _MOST_NODES or deepest < (max_depth or 0):
+        raise ValueError(f"a picture holds {_MOST_NODES:,} nodes at most, so max_depth can be up to {deepest} here")
+    return nodes
