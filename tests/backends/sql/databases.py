@@ -66,7 +66,7 @@ class Database:
 
 
 def stumps(inputs, tests, missing=0):
-    """A model whose prediction has bit ``i`` set if the row goes right at ``tests[i]``: an input, and a cut or codes."""
+    """Bit ``i`` of the prediction is set if the row goes right at ``tests[i]``: an input, and a cut or codes."""
     trees = [
         Tree([1, -1, -1], [2, -1, -1], feature, 0.0 if isinstance(test, list) else test, missing, [0, 0, 2.0**bit])
         for bit, (feature, test) in enumerate(tests)

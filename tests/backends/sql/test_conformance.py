@@ -104,13 +104,12 @@ def test_forks_deeper_than_the_engine_nests(database):
     assert_same_answers(database.compile(model), model, X, ["raw", "leaves"])
 
 
-@pytest.mark.parametrize("dialect", ["sqlite"])
-def test_a_tree_bushier_than_the_engine_nests(connect, dialect):
+def test_a_tree_bushier_than_sqlite_nests(connect):
     nodes = np.arange(2**14 - 1)
     level = np.log2(nodes + 1).astype(int)
     tree = Tree(np.where(level < 13, 2 * nodes + 1, -1), 2 * nodes + 2, level % 13, 0.0, nodes % 2, nodes % 5 / 4)
     model = Model(Schema(tuple(Input(f"x{i}") for i in range(13))), Forest.of([tree]), Scoring((0.0,)))
-    assert_same_answers(connect(dialect).compile(model), model, random_rows(model, 0), ["prediction"])
+    assert_same_answers(connect("sqlite").compile(model), model, random_rows(model, 0), ["prediction"])
 
 
 def test_3000_trees(database):
@@ -126,14 +125,24 @@ def test_3000_trees(database):
     assert_same_answers(database.compile(model), model, X, outputs)
 
 
-@pytest.mark.parametrize("dialect", ["sqlite", "duckdb"])
-def test_many_classes_and_categories(connect, dialect):
+def test_many_classes_and_categories(database):
     rng = np.random.default_rng(0)
     inputs = [Input(f"c{count}", tuple(f"name {i}" for i in range(count))) for count in (70, 200, 400)]
     base = stumps(inputs, [(at, list(range(at, len(inputs[at].categories) + 1, 3))) for at in range(3)])
     scoring = Scoring((0.0,) * 150, proba=(s.Softmax(150),), decision=Decision((np.arange(150),)))
     model = replace(base, forest=replace(base.forest, value=rng.normal(size=(9, 150))), scoring=scoring)
-    assert_same_answers(connect(dialect).compile(model), model, random_rows(model, 0))
+    outputs = ["prediction"] if database.dialect == "spark" else None
+    assert_same_answers(database.compile(model), model, random_rows(model, 0), outputs)
+
+
+def test_more_oblique_splits_than_sqlite_has_columns(connect):
+    rng = np.random.default_rng(0)
+    features = tuple(f.Linear((0, 1), tuple(rng.normal(size=2).tolist()), 0.1) for _ in range(2170))
+    nodes = np.arange(63)
+    left, tested = np.where(nodes < 31, 2 * nodes + 1, -1), 2 + np.arange(2170).reshape(70, 31)
+    trees = [Tree(left, left + 1, np.resize(some, 63), 0.0, nodes % 2, rng.normal(size=(63, 2))) for some in tested]
+    model = Model(Schema((Input("a"), Input("b"))), Forest.of(trees), Scoring((0.0, 0.0)), features)
+    assert_same_answers(connect("sqlite").compile(model), model, [*rng.normal(size=(50, 2)), [1, np.nan]], ["raw"])
 
 
 def test_a_weighted_median_adds_its_weights_in_sorted_order(database):

@@ -128,13 +128,15 @@ def test_duckdb_sorts_the_rows_for_a_large_model_and_restores_their_order(connec
 
 
 @pytest.mark.system
-def test_postgresql_leaves_the_trees_out_of_jit_compilation(connect):
+@pytest.mark.parametrize(("n_trees", "depth"), [(60, 5), (1, 14)])
+def test_postgresql_leaves_the_trees_out_of_jit_compilation(connect, n_trees, depth):
     database = connect("postgresql")
-    model = random_model(1, derived=False, categories=False, forks=False, n_trees=60, depth=5)
+    model = random_model(1, derived=False, categories=False, forks=False, n_trees=n_trees, depth=depth)
     model = model.renamed([f"x{at}" for at in range(model.n_inputs)])
     columns = ", ".join(f"random() AS {name}" for name in model.schema.names)
     database.run(f"CREATE TABLE large AS SELECT {columns} FROM generate_series(1, 100000); ANALYZE large")
-    (((explained,),),) = database.run("EXPLAIN (FORMAT JSON) " + database.sql(model, table="large"))
+    (((explained,),),) = database.run("EXPLAIN (FORMAT JSON) " + database.sql(model, table="large", outputs="leaves"))
+    database.run("DROP TABLE large")
     # Without a subplan, PostgreSQL would set the row of VALUES up anew for each row of the table.
     assert "'Parent Relationship': 'SubPlan'" in str(explained)
     assert "JIT" not in explained

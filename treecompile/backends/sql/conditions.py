@@ -6,12 +6,12 @@ import numpy as np
 
 from ...model import NONE, Input, Missing
 from .features import Features
+from .plan import Role
 from .writer import Writer
 
 # A lone tree names the categories of an input that has at most this many, as a person would.
 _MOST_NAMED = 64
 # Others test one bit of a few integers, which costs less than a search through a list.
-_WORD_BITS = 62
 _MOST_WORDS = 4
 
 
@@ -21,6 +21,7 @@ class Conditions:
         self._model = features.model
         forest = self._model.forest
         self._tests = list(zip(forest.feature.tolist(), forest.cut.tolist(), forest.set.tolist(), strict=True))
+        self._word_bits = writer.dialect.word_bits
         self._missing = forest.missing.tolist()
         self._strict = cache(self._written)
         self._words = cache(self._defined_words)
@@ -56,18 +57,18 @@ class Conditions:
                 codes, left = np.setdiff1d(np.arange(n_codes), codes), not left
             names = self._features.categories(column)
             return trees.listed(self._features.cells[feature], [names[code] for code in codes], left)
-        if len(codes) < 2 or n_codes > _WORD_BITS * _MOST_WORDS or self._writer.bare:
+        if len(codes) < 2 or n_codes > self._word_bits * _MOST_WORDS or self._writer.bare:
             return trees.listed(value, codes.tolist(), left)
         bits = sum(1 << code for code in codes.tolist())
-        masks = [bits >> start & (1 << _WORD_BITS) - 1 for start in range(0, n_codes, _WORD_BITS)]
+        masks = [(bits >> start) % 2**self._word_bits for start in range(0, n_codes, self._word_bits)]
         return trees.masked([pair for pair in zip(self._words(feature), masks, strict=True) if pair[1]], left)
 
     def _defined_words(self, feature: int) -> list[str]:
         """Integers that between them have the bit of the feature's code set."""
         writer, code, n_codes = self._writer, self._features.values[feature], self._model.n_codes(feature) or 0
         words = []
-        for start in range(0, n_codes, _WORD_BITS):
-            bits = [str(1 << at - start if start <= at < start + _WORD_BITS else 0) for at in range(n_codes)]
+        for start in range(0, n_codes, self._word_bits):
+            bits = [str(2 ** (at - start) if start <= at < start + self._word_bits else 0) for at in range(n_codes)]
             found = writer.search(code, [*map(str, range(n_codes - 1))], bits)
-            words.append(writer.define(f"bits_{feature}", writer.math.unless_missing(code, None, found)))
+            words.append(writer.define(f"bits_{feature}", writer.math.unless_missing(code, None, found), Role.COLUMN))
         return words

@@ -52,6 +52,7 @@ class Dialect:
     least: str
     log: str
     bit_and: str
+    word_bits: int
     # A list of constants: its element at a position counted from 1, and whether it holds a value.
     element: str = ""
     double_element: str = ""

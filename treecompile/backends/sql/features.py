@@ -18,9 +18,12 @@ class Features:
         # Each input as the table has it: exact text, or a double.
         self.cells = [self._cell(column) for column in model.inputs]
         self.values = [self._code(column, cell) for column, cell in zip(model.inputs, self.cells, strict=True)]
+        uses = _uses(model)
         for feature in model.features:
             text = self._derived(feature, *(self.values[source] for source in feature.sources))
-            self.values.append(writer.define(f"feature_{len(self.values)}", text))
+            # There may be a linear feature for each node, and in place only those on a row's path are computed.
+            in_place = isinstance(feature, f.Linear) and uses[len(self.values)] == 1
+            self.values.append(text if in_place else writer.define(f"feature_{len(self.values)}", text, Role.COLUMN))
 
     def categories(self, column: Input) -> list[str]:
         """The literals that an input's cell is compared with."""
@@ -49,7 +52,8 @@ class Features:
     def _code(self, column: Input, cell: str) -> str:
         if column.categories is None or column.ignored:
             return cell
-        return self._writer.define(f"code_{column.name}", self._writer.math.code(cell, self.categories(column)))
+        code = self._writer.math.code(cell, self.categories(column))
+        return self._writer.define(f"code_{column.name}", code, Role.COLUMN)
 
     def _derived(self, feature: f.Feature, x: str, *others: str) -> str:
         writer, math = self._writer, self._writer.math
@@ -96,7 +100,7 @@ class Features:
         else:
             terms = [math.arithmetic(x, "*", weight) for x, weight in zip(sources, feature.weights, strict=True)]
         # Infinities of both signs add up to NaN.
-        return writer.dialect.not_nan.format(writer.total("linear_sum", [writer.double(feature.intercept), *terms]))
+        return writer.dialect.not_nan.format(writer.chain("linear_sum", [writer.double(feature.intercept), *terms]))
 
     def _cross(self, feature: f.Cross, sources: list[str]) -> str:
         writer, math = self._writer, self._writer.math
@@ -106,6 +110,14 @@ class Features:
         codes = np.where(np.isin(bounds, feature.keys), feature.keys.searchsorted(bounds), len(feature.keys))
         results = [*map(str, codes.tolist()), str(len(feature.keys))]
         return writer.search(writer.total("combination", terms), [*map(str, bounds.tolist())], results)
+
+
+def _uses(model: Model) -> np.ndarray:
+    """How many nodes use each feature. One that another feature reads counts as used by many."""
+    forest = model.forest
+    read = [source for feature in model.features for source in feature.sources] * 2
+    used = np.concatenate([forest.feature, [] if forest.formula is None else forest.formula, read]).astype(np.intp)
+    return np.bincount(used[used != NONE], minlength=len(model.definitions))
 
 
 def _last_within(operator: Operator, operand: float, limit: float) -> float:

@@ -29,7 +29,9 @@ class Role(Enum):
     # Written in place if it is used once.
     FORMULA = auto()
     # Has a column of its own, except in a bare expression.
-    SUM = auto()
+    COLUMN = auto()
+    # A column that walks trees, which a bare expression must not repeat.
+    TREES = auto()
     # Would pass the engine's limit on depth if it were written in place.
     PART = auto()
 
@@ -83,7 +85,7 @@ class Plan:
         holds_trees: set[int] = set()
         for number, count in sorted(self._needed([result]).items()):
             entry = self._entries[number]
-            if entry.role is Role.SUM or holds_trees.intersection(entry.uses):
+            if entry.role is Role.TREES or holds_trees.intersection(entry.uses):
                 holds_trees.add(number)
             if entry.role is Role.PART:
                 raise UnsupportedModelError(f"the model is too large for one expression in {self.dialect.title}")
@@ -161,7 +163,7 @@ class Plan:
         last = dict.fromkeys(final, count)
         for number, columns in reads.items():
             # A formula of inputs comes at once, so that they need not be carried for its sake.
-            if self._entries[number].role is Role.FORMULA and all(is_input[used] for used in columns):
+            if self._entries[number].role in (Role.FORMULA, Role.COLUMN) and all(map(is_input.get, columns)):
                 first[number] = 1
             for used in columns:
                 last[used] = max(last.get(used, 0), first[number])

@@ -78,7 +78,11 @@ def write_query(
 
 def _select(written: Outputs, columns: list[str], inputs: list[str], reading: Reading, name: str) -> str:
     writer, dialect, keys = written.writer, written.writer.dialect, reading.keys
-    results = [*(writer.define(f"key_{key}", writer.source(key), Role.INPUT) for key in keys), *written.texts]
+    texts = written.texts
+    if dialect.avoids_jit and sum(map(len, texts)) > _LONGEST_FOR_JIT:
+        # Only a subquery can be kept from the compiler.
+        texts = [writer.define(f"result_{at}", text, Role.TREES) for at, text in enumerate(texts)]
+    results = [*(writer.define(f"key_{key}", writer.source(key), Role.INPUT) for key in keys), *texts]
     order = sort_key(written.features, writer, set(inputs)) if dialect.row_number and not reading.stream else None
     position = writer.define("row_position", dialect.row_number, Role.INPUT) if order else ""
     layout = writer.layout([*results, position], _ALIAS, reserved=[*keys, *columns, _ALIAS])

@@ -89,13 +89,12 @@ def _run_duckdb(connection: Any, query: str, columns: list[Column]) -> Results:
 
 def _run_postgresql(connection: Any, query: str, columns: list[Column]) -> Results:
     _, sql = _statements("postgresql", columns)
-    statement = query.replace("%", "%%").replace(TABLE, sql.postgresql_rows())
+    statement = query.replace("%", "%%").replace(TABLE, sql.postgresql_rows(DIALECTS["postgresql"].flag_guard))
     in_transaction = connection.info.transaction_status != 0
     with connection.cursor() as cursor:
         if in_transaction:
             cursor.execute(sql.savepoint())
         try:
-            cursor.execute(sql.postgresql_digits())
             return _tuples(cursor, statement, [column.cells for column in columns])
         finally:
             if in_transaction:

@@ -48,8 +48,8 @@ class Totals:
         for tree, output in enumerate(self._forest.output.tolist()):
             for at, texts in enumerate(values):
                 text = texts[tree]
-                terms[output + at].append(writer.define(f"tree_{tree}", text, Role.SUM) if apart else text)
-        return [writer.total(f"total_{at}", some or [writer.double(0.0)], Role.SUM) for at, some in enumerate(terms)]
+                terms[output + at].append(writer.define(f"tree_{tree}", text, Role.TREES) if apart else text)
+        return [writer.total(f"total_{at}", some or [writer.double(0.0)], Role.TREES) for at, some in enumerate(terms)]
 
     def _at_leaves(self, texts: Iterable[str]) -> NDArray[np.object_]:
         results = np.full(self._forest.n_nodes, "", object)
@@ -76,7 +76,7 @@ class Totals:
         leaves = np.split(np.flatnonzero(forest.is_leaf), ((forest.sizes + 1) // 2).cumsum()[:-1])
         numbers = self._at_leaves(str(at) for some in leaves for at in range(1, len(some) + 1))
         texts = self._cases.write(numbers, range(forest.n_trees))
-        positions = [self._writer.define(f"position_{tree}", text, Role.SUM) for tree, text in enumerate(texts)]
+        positions = [self._writer.define(f"position_{tree}", text, Role.TREES) for tree, text in enumerate(texts)]
         return list(zip(leaves, positions, strict=True))
 
     def _median(self, texts: list[str], weights: tuple[float, ...]) -> str:
@@ -86,10 +86,10 @@ class Totals:
                 f"SQL takes a weighted median of at most {_MOST_MEDIAN_TREES} trees, and the model has {len(texts):,}"
             )
         define, math, places = self._writer.define, self._writer.math, range(len(texts))
-        values = [define(f"tree_{tree}", text, Role.SUM) for tree, text in enumerate(texts)]
-        ranks = [define(f"rank_{tree}", math.rank(values, tree), Role.SUM) for tree in places]
+        values = [define(f"tree_{tree}", text, Role.TREES) for tree, text in enumerate(texts)]
+        ranks = [define(f"rank_{tree}", math.rank(values, tree), Role.COLUMN) for tree in places]
         spelt = [self._writer.double(weight) for weight in weights]
-        ordered = [define(f"weight_{place}", math.matched(place, ranks, spelt), Role.SUM) for place in places]
-        half = define("half_weight", math.arithmetic(math.total(ordered), "*", 0.5), Role.SUM)
-        middle = define("middle_rank", math.first_reaching(ordered, half), Role.SUM)
-        return define("total_0", math.matched(middle, ranks, values), Role.SUM)
+        ordered = [define(f"weight_{place}", math.matched(place, ranks, spelt), Role.COLUMN) for place in places]
+        half = define("half_weight", math.arithmetic(math.total(ordered), "*", 0.5), Role.COLUMN)
+        middle = define("middle_rank", math.first_reaching(ordered, half), Role.COLUMN)
+        return define("total_0", math.matched(middle, ranks, values), Role.COLUMN)

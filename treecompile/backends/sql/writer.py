@@ -28,18 +28,21 @@ class Writer(Plan):
         self.math = TEMPLATES.macros("math.sql.j2", **context)
 
     def total(self, name: str, terms: Sequence[str], role: Role = Role.FORMULA) -> str:
+        return self.define(name, self.chain(name, terms), role)
+
+    def chain(self, name: str, terms: Sequence[str]) -> str:
         """The terms added in order. A long sum is carried from one subquery to the next."""
         size = self.dialect.max_terms if self.bare else _TERMS
         head = self.math.total(terms[:size])
         for start in range(size, len(terms), size):
             head = self.math.total([self.define(name, head, Role.PART), *terms[start : start + size]])
-        return self.define(name, head, role)
+        return head
 
     def greatest(self, terms: Sequence[str]) -> str:
         while len(terms) > 1:
             terms = [self.math.greatest(terms[at : at + _ARGUMENTS]) for at in range(0, len(terms), _ARGUMENTS)]
         # DuckDB would compute it anew for each branch of a CASE.
-        return self.define("highest", terms[0], Role.SUM)
+        return self.define("highest", terms[0], Role.COLUMN)
 
     def search(self, x: str, bounds: Sequence[str], results: Sequence[str]) -> str:
         """The result at the first of the ascending ``bounds`` with ``x <= bound``, else the one after the last."""
