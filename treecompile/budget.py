@@ -36,7 +36,7 @@ def measure_size(
     *,
     device: str,
     X: Any = None,
-    input_dtype: DTypeLike = None,
+    input_dtype: DTypeLike | None = None,
     layouts: Iterable[str] = ("ifelse", "table"),
 ) -> list[size.Size]:
     """Builds each layout's predict function for a device, and runs it there on up to 2,000 rows of ``X``.
@@ -102,7 +102,7 @@ class Budget:
         ax.scatter(best.flash, best.score, s=150, facecolors="none", edgecolors=colours.INK, label=best.description)
         ax.axvline(self.flash, color=colours.MUTED, linestyle="--", label=f"Limit: {self.flash:,} bytes")
         ax.set(xscale="log", xlabel=f"Bytes of flash on {self.device}", ylabel=f"Held-out {self.metric}")
-        ax.legend(frameon=False, loc="lower right")
+        ax.legend(frameon=False, loc="upper left")
         return canvas.finish(ax).figure
 
 
@@ -147,7 +147,7 @@ def fit_to_budget(
     flash: int | str,
     task: str | None = None,
     sample_weight: Any = None,
-    input_dtype: DTypeLike = None,
+    input_dtype: DTypeLike | None = None,
     random_state: int | None = 0,
     progress: Callable[[Candidate], None] | None = None,
 ) -> Budget:

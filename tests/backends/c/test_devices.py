@@ -53,7 +53,7 @@ def test_random_models_agree_and_build_without_warnings(device, tmp_path):
         engine = tc.compile(model, **options).engine
         assert_agrees(engine, model, boundary_rows(model, seed, dtype, 100), engine.api.bounds)
         tc.export(model, **options).write(tmp_path)
-        for language in (["-std=c99"], ["-x", "c++"]):
+        for language in (["-std=c99"], ["-x", "c++", "-std=c++11"]):
             run([f"{device.prefix}gcc", *device.flags, "-Os", *language, *STRICT, "-c", "model.c"], tmp_path)
 
 

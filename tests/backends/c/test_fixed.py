@@ -97,6 +97,14 @@ def test_many_tests_of_few_inputs_still_route_missing_values():
     assert_agrees(HostEngine(program), model, boundary_rows(model, 0, "float32"), program.api.bounds)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "int16"])
+def test_tables_packed_to_the_bit_give_the_same_answers(dtype):
+    model = random_model(9, derived=False, forks=False, n_trees=30, depth=7)
+    program = chip_program(model, "table", dtype)
+    assert program.splits.tables["tests"].bits
+    assert_agrees(HostEngine(program), model, boundary_rows(model, 0, dtype), program.api.bounds)
+
+
 def stumps(features, sets):
     trees = [Tree([1, -1, -1], [2, -1, -1], 1, cut, 1, [0, 1, 2], sets=sets) for cut in (-1, 1)]
     return Model(Schema((Input("x"),)), Forest.of(trees), Scoring((0.0,)), features)

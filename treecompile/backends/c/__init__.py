@@ -19,7 +19,7 @@ def export(
     name: str,
     layout: str = "auto",
     device: str | None = None,
-    input_dtype: DTypeLike = None,
+    input_dtype: DTypeLike | None = None,
     package: str | None = None,
     threads: int | None = None,
 ) -> Code:
@@ -50,7 +50,7 @@ def compile(
     layout: str = "auto",
     threads: int | None = None,
     device: str | None = None,
-    input_dtype: DTypeLike = None,
+    input_dtype: DTypeLike | None = None,
 ) -> Predictor:
     """Builds and runs the C: on this machine, where "auto" is the fastest layout, or on an emulated ``device``.
 
@@ -67,6 +67,6 @@ def compile(
     return Predictor(model, partial(_engine, layout=layout, device=device, input_dtype=input_dtype))
 
 
-def _engine(model: Model, layout: str, device: str | None, input_dtype: DTypeLike) -> Engine:
+def _engine(model: Model, layout: str, device: str | None, input_dtype: DTypeLike | None) -> Engine:
     program = Program.of(model, "model", layout, device, input_dtype)
     return EmulatedEngine(program.device, program.api, program.files()) if program.device else HostEngine(program)

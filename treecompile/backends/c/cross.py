@@ -61,7 +61,7 @@ class Objects:
 
 
 def find_compiler(device: Device) -> str:
-    return find_tool(f"{device.prefix}gcc", device.compiler_packages)
+    return find_tool(f"{device.prefix}gcc", device.packages[0])
 
 
 def find_tool(program: str, packages: str) -> str:

@@ -26,7 +26,7 @@ class EmulatedEngine:
         self.input_dtype = api.input_dtype
         self.score_bound = max(api.bounds.values(), default=0.0)
         self.objects = Objects(device, files)
-        self._emulator = find_tool(device.emulator, device.emulator_package)
+        self._emulator = find_tool(device.emulator, device.packages[1])
         self._images: dict[Output, Image] = {}
 
     def run(self, output: Output, rows: Rows) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...model import Model, Output
+from ...model.floats import floor32
 from ...model.steps import Arithmetic, Softmax
 from .bounds import bound_after
 from .splits import Numbering
@@ -159,8 +160,7 @@ class Fixed:
         limit = self.reach + self._quantum if self.is_exact else 1.008 * self.reach
         cuts = np.clip((decision and decision.cuts) or (), -limit, limit)
         cuts = np.where(np.abs(cuts) < self._quantum * 2**53, np.floor(cuts / self._quantum) * self._quantum, cuts)
-        nearest = cuts.astype(dtype)
-        return np.where(nearest > cuts, np.nextafter(nearest, np.array(-np.inf, dtype)), nearest).astype(np.float64)
+        return floor32(cuts).astype(np.float64) if dtype == "float32" else cuts
 
     @cached_property
     def majority(self) -> tuple[int, int] | None:

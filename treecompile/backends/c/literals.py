@@ -33,7 +33,7 @@ def number(value: float, dtype: DTypeLike = np.float64) -> str:
     return f"{np.float32(value)!s}f" if dtype == np.float32 else repr(float(value))
 
 
-def numbers(values: ArrayLike, dtype: DTypeLike = None) -> str:
+def numbers(values: ArrayLike, dtype: DTypeLike | None = None) -> str:
     """The indented lines of a flat array's initializer. Rows that fit on a line are not broken."""
     array = np.asarray(values, dtype)
     distinct, inverse = np.unique(array.ravel().view(f"u{array.itemsize}"), return_inverse=True)

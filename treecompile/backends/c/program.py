@@ -36,7 +36,7 @@ _TESTS_A_CHECK = 5
 _AVR_TABLE_BYTES = 64_000
 
 
-def input_type(dtype: DTypeLike, device: str | None) -> np.dtype:
+def input_type(dtype: DTypeLike | None, device: str | None) -> np.dtype:
     allowed = INPUT_TYPES[device is not None :]
     try:
         name = allowed[0] if dtype is None else np.dtype(dtype).name
@@ -60,7 +60,7 @@ class Program:
     always_ties: bool = False
 
     @classmethod
-    def of(cls, model: Model, name: str, layout: str, device: str | None, input_dtype: DTypeLike) -> "Program":
+    def of(cls, model: Model, name: str, layout: str, device: str | None, input_dtype: DTypeLike | None) -> "Program":
         if layout not in ("auto", "ifelse", "table"):
             choices = "auto, ifelse or table on a device" if device else "auto, ifelse, table or vector"
             raise ValueError(f"layout must be {choices}, not {layout!r}")

@@ -13,7 +13,7 @@ from ...model.floats import floor32, round32
 from ...model.reference import used_features, with_sources
 from .interface import Interface
 from .literals import utf8
-from .tables import Table, starts
+from .tables import Table, starts, tables_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,13 +141,12 @@ class Row:
     def terms(self) -> dict[str, Table]:
         """The tables of all linear features."""
         linears: list[Any] = [self.api.model.definitions[number] for number in self.linears]
-        arrays = {
-            "intercepts": [float(linear.intercept) for linear in linears],
-            "term_starts": starts([len(linear.sources) for linear in linears]),
-            "term_places": self.place[[source for linear in linears for source in linear.sources]],
-            "term_weights": [float(weight) for linear in linears for weight in linear.weights],
-        }
-        return {name: Table.of(name, values) for name, values in arrays.items()}
+        return tables_of(
+            intercepts=[float(linear.intercept) for linear in linears],
+            term_starts=starts([len(linear.sources) for linear in linears]),
+            term_places=self.place[[source for linear in linears for source in linear.sources]],
+            term_weights=[float(weight) for linear in linears for weight in linear.weights],
+        )
 
     @cached_property
     def dictionary(self) -> tuple[dict[str, Table], dict[int, tuple[int, int]]]:
@@ -159,12 +158,12 @@ class Row:
             spelt = (int(name).to_bytes(4) if column.hashed else utf8(name) for name in column.categories or ())
             spans[index] = len(entries), len(entries) + len(column.code_of)
             entries += sorted(zip(spelt, column.code_of.values(), strict=True))
-        arrays = {
-            "name_bytes": np.frombuffer(b"".join(name for name, _ in entries), np.uint8),
-            "name_starts": starts([len(name) for name, _ in entries]),
-            "name_codes": [code for _, code in entries],
-        }
-        return {name: Table.of(name, values) for name, values in arrays.items()}, spans
+        tables = tables_of(
+            name_bytes=np.frombuffer(b"".join(name for name, _ in entries), np.uint8),
+            name_starts=starts([len(name) for name, _ in entries]),
+            name_codes=[code for _, code in entries],
+        )
+        return tables, spans
 
 
 def needs_floats(model: Model, dtype: np.dtype) -> str | None:

@@ -17,7 +17,8 @@ def sample_rows(model: Model, dtype: np.dtype, count: int) -> np.ndarray:
         if column.categories:
             choices = np.array(range(len(column.categories)) if column.is_text else column.categories, np.float64)
         elif cuts.size:
-            choices = np.append(cuts, np.nextafter(cuts.astype(dtype), np.inf) if dtype.kind == "f" else cuts + 1)
+            with np.errstate(under="ignore"):
+                choices = np.append(cuts, np.nextafter(cuts.astype(dtype), np.inf) if dtype.kind == "f" else cuts + 1)
         else:
             choices = np.arange(-2.0, 8.0)
         limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)

@@ -1,13 +1,13 @@
 """The table layout: a forest's splits as arrays, and the numbering of leaves that all layouts share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ...model import NONE, Forest, Missing
 from .row import Row
-from .tables import Table, starts
+from .tables import Table, packed_together, starts, tables_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,15 +89,17 @@ class Splits:
         cuts = np.where(is_set, forest.set[nodes], row.stored_as(forest.cut[nodes]))
         if row.dtype == np.float32 and not row.whole and not row.deferred:
             cuts = cuts.astype(np.float32)
-        tables = [
-            Table.of("first_splits", self.numbering.first_splits),
-            Table.of("left_sizes", self.numbering.splits_under[forest.left[nodes]]),
-            Table.of("tests", row.place[forest.feature[nodes]] << self.place_shift | is_set << self.side_bits | sides),
-            Table.of("cuts", cuts).pooled(),
-        ]
+        tables = tables_of(
+            first_splits=self.numbering.first_splits,
+            left_sizes=self.numbering.splits_under[forest.left[nodes]],
+            tests=row.place[forest.feature[nodes]] << self.place_shift | is_set << self.side_bits | sides,
+            cuts=cuts,
+        )
         if forest.has_forks and forest.left_share is not None:
-            tables.append(Table.of("left_shares", forest.left_share[nodes]))
-        return {table.name: table for table in tables}
+            tables |= tables_of(left_shares=forest.left_share[nodes])
+        # Forks read the tables in several places, and an AVR shifts one bit at a time.
+        packs = row.api.device not in (None, "avr") and not forest.has_forks
+        return tables | (_packed(tables) if packs else {"cuts": tables["cuts"].pooled()})
 
     @cached_property
     def most_forks(self) -> int:
@@ -110,6 +112,17 @@ class Splits:
         return int(count.max())
 
 
+def _packed(tables: dict[str, Table]) -> dict[str, Table]:
+    """The splits' small numbers as one record each, with the cut's position in a pool if that is smaller still."""
+    names, pool = ["left_sizes", "tests"], tables["cuts"].indexed()
+    small = [tables[name] for name in names]
+    assert pool.index is not None
+    *fields, index = packed_together("splits", [*small, pool.index])
+    choices = [[*packed_together("splits", small), tables["cuts"].pooled()], [*fields, replace(pool, index=index)]]
+    smallest = min(choices, key=lambda choice: sum(table.n_bytes for table in choice))
+    return dict(zip([*names, "cuts"], smallest, strict=True))
+
+
 def set_tables(forest: Forest) -> dict[str, Table]:
     """Each set as a bitmap, without the bytes ahead of its first member and after its last."""
     offsets = [int(codes[0]) // 8 if codes.size else 0 for codes in forest.sets]
@@ -117,9 +130,8 @@ def set_tables(forest: Forest) -> dict[str, Table]:
         np.packbits(np.bincount(codes - 8 * offset), bitorder="little")
         for codes, offset in zip(forest.sets, offsets, strict=True)
     ]
-    arrays = {
-        "set_offsets": offsets,
-        "set_starts": starts([len(bitmap) for bitmap in bitmaps]),
-        "set_bytes": np.concatenate(bitmaps),
-    }
-    return {name: Table.of(name, values) for name, values in arrays.items()}
+    return tables_of(
+        set_offsets=offsets,
+        set_starts=starts([len(bitmap) for bitmap in bitmaps]),
+        set_bytes=np.concatenate(bitmaps),
+    )

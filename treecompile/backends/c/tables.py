@@ -1,6 +1,7 @@
 """Constant arrays, stored in as few bytes as their contents allow."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -9,6 +10,8 @@ from .literals import narrowest
 
 # About what the code for one more look-up takes, and that for unpacking bits.
 _LOOKUP_BYTES, _UNPACK_BYTES = 12, 60
+# A record is read from the four bytes that start with its first bit.
+_MOST_BITS = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,37 +22,57 @@ class Table:
     values: np.ndarray
     # If set, entry `i` is `values[index[i]]`.
     index: "Table | None" = None
-    # If set, `values` are bytes that hold entries of this many bits, lowest first.
+    # If set, `values` are bytes that hold records of this many bits, lowest first. An entry is the `field` of a record.
     bits: int = 0
+    field: range = range(0)
 
     @classmethod
-    def of(cls, name: str, values: ArrayLike, dtype: DTypeLike = None) -> "Table":
+    def of(cls, name: str, values: ArrayLike, dtype: DTypeLike | None = None) -> "Table":
         """Integers take the narrowest type by default. C has no empty arrays, so an empty one gets an unused entry."""
         array = np.asarray(values)
         array = array if len(array) else np.zeros(1, array.dtype)
         return cls(name, array if array.dtype.kind == "f" else array.astype(dtype or narrowest(array)))
 
-    def pooled(self, packs: bool = False) -> "Table":
-        """The table with each distinct entry stored once, if that is smaller. With ``packs``, it may be `packed`."""
+    def indexed(self, packs: bool = False) -> "Table":
+        """The table with each distinct entry stored once. With ``packs``, the index may be `packed`."""
         first, inverse = distinct_rows(self.values)
         index = Table.of(f"{self.name}_index", inverse)
-        pool = Table(self.name, self.values[first], index.packed() if packs else index)
-        whole = self.packed() if packs else self
+        return Table(self.name, self.values[first], index.packed() if packs else index)
+
+    def pooled(self, packs: bool = False) -> "Table":
+        """The table `indexed`, if that is smaller."""
+        pool, whole = self.indexed(packs), self.packed() if packs else self
         return pool if pool.n_bytes + _LOOKUP_BYTES < whole.n_bytes else whole
 
     def packed(self) -> "Table":
-        """The table without its entries' unused bits, if that is smaller. Reading it takes some 20 instructions."""
-        if self.values.dtype.kind != "u" or self.values.ndim > 1 or self.values.itemsize > 2:
-            return self
-        bits = max(1, int(self.values.max()).bit_length())
-        packed = np.packbits(self.values[:, None] >> np.arange(bits) & 1, bitorder="little")
-        # An entry is always read from three bytes.
-        table = Table(self.name, np.pad(packed, (0, 2)), bits=bits)
-        return table if table.n_bytes + _UNPACK_BYTES < self.n_bytes else self
+        """The table without its entries' unused bits, if that is smaller."""
+        return packed_together(self.name, [self])[0]
 
     @property
     def n_bytes(self) -> int:
-        return self.values.nbytes + (self.index.n_bytes if self.index else 0)
+        """Records count towards their first field."""
+        return self.values.nbytes * (not self.field.start) + (self.index.n_bytes if self.index else 0)
+
+
+def packed_together(name: str, tables: list[Table]) -> list[Table]:
+    """Tables of one length as the fields of packed records, if that is smaller. Reading one is slower."""
+    if any(table.values.dtype.kind != "u" or table.values.ndim > 1 for table in tables):
+        return tables
+    widths = [max(1, int(table.values.max()).bit_length()) for table in tables]
+    edges = starts(widths).tolist()
+    if edges[-1] > _MOST_BITS:
+        return tables
+    bits = np.hstack(
+        [table.values[:, None] >> np.arange(width) & 1 for table, width in zip(tables, widths, strict=True)]
+    )
+    records = np.pad(np.packbits(bits, bitorder="little"), (0, 3))
+    if records.nbytes + _UNPACK_BYTES >= sum(table.n_bytes for table in tables):
+        return tables
+    return [Table(name, records, bits=edges[-1], field=range(*edge)) for edge in pairwise(edges)]
+
+
+def tables_of(**arrays: ArrayLike) -> dict[str, Table]:
+    return {name: Table.of(name, values) for name, values in arrays.items()}
 
 
 def distinct_rows(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
