@@ -1,5 +1,6 @@
 """Recognises a model file by its content, and reports a damaged one."""
 
+import codecs
 import json
 import os
 import re
@@ -36,7 +37,7 @@ def read_file(source: str | os.PathLike, categories: Categories) -> Model:
             if library.signature and re.match(library.signature, head):
                 with _reading(path, library.title):
                     return importer(package).read(file.read(), categories)
-        if head.lstrip().startswith(b"{"):
+        if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
             return _read_json(path, file.read(), categories)
     for signature, reason in _REFUSED.items():
         if re.match(signature, head):

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..model import Model
-from .drop_unused import drop_unused
 from .fold_codes import fold_codes
 from .fold_cuts import fold_cuts
 from .round_cuts import round_cuts
@@ -18,4 +17,4 @@ def lower(model: Model, input_dtype: DTypeLike = np.float64) -> Model:
     dtype = np.dtype(input_dtype)
     model = model.for_types([dtype] * model.n_inputs)
     model = fold_cuts(fold_codes(model))
-    return round_cuts(drop_unused(model), dtype)
+    return round_cuts(model.without_unused(), dtype)

@@ -74,7 +74,7 @@ def _is_sound(feature: Feature, model: Model) -> Any:
             return np.isfinite(feature.operand) and (feature.operand != 0 or feature.operator == "+")
         case Linear():
             finite = np.isfinite([*feature.weights, feature.intercept]).all()
-            return finite and len(feature.weights) == len(feature.sources)
+            return finite and len(feature.weights) == len(feature.sources) == len(feature.sizes or feature.sources)
         case Lookup():
             return feature.values.shape == (model.n_codes(feature.source),) and feature.values.dtype == np.float64
         case Truncate():

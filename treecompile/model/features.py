@@ -89,6 +89,8 @@ class Linear(_ManySources):
 
     weights: tuple[float, ...]
     intercept: float
+    # How much each term varied in training, by which importances are shared out. It never affects a prediction.
+    sizes: tuple[float, ...] | None = None
 
     def compute(self, *columns: Floats) -> Floats:
         total = np.full(len(columns[0]), self.intercept)

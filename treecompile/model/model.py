@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from .checks import check_model
 from .features import ByType, Feature
 from .forest import NONE, Forest
 from .predictor import Predictor, Predicts
-from .reference import Reference
+from .reference import Reference, used_features, with_sources
 from .schema import Input, Schema
 from .scoring import Output, Scoring, Shapes
 from .steps import width_after
@@ -90,6 +91,14 @@ class Model(Predicts):
                 number.append(self.n_inputs + len(kept))
                 kept.append(feature)
         return self.renumbered(kept, number)
+
+    def without_unused(self) -> "Model":
+        """The model without the derived features that nothing reads."""
+        if not self.features:
+            return self
+        kept = with_sources(self, used_features(self))
+        kept[: self.n_inputs] = True
+        return self.renumbered(list(compress(self.features, kept[self.n_inputs :])), (kept.cumsum() - 1).tolist())
 
     def renumbered(self, features: Sequence[Feature], number: Sequence[int], **changes: Any) -> "Model":
         """The model with only ``features``, where what was feature ``i`` is now feature ``number[i]``."""
