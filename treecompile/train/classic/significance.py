@@ -61,13 +61,16 @@ def log_partitions(size: int) -> np.ndarray:
 
 
 def chi_squared_tail(statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:
-    testable = (freedom > 0) & (statistic > 0)
+    testable = (freedom > 1) & (statistic > 0)
     a, x = freedom[testable] / 2, statistic[testable] / 2
     p = special.gammaincc(a, x)
     log_p = np.log(np.maximum(p, _UNDERFLOW))
     a, x = a[p < _UNDERFLOW], x[p < _UNDERFLOW]
     log_p[p < _UNDERFLOW] = a * np.log(x) - x - special.gammaln(a) - np.log(x + 1 - a)
-    return _spread(log_p, testable)
+    result = _spread(log_p, testable)
+    # The commonest case by far is a normal tail, which is many times quicker.
+    result[freedom == 1] = np.log(2) + special.log_ndtr(-np.sqrt(statistic[freedom == 1].clip(min=0)))
+    return result
 
 
 def _freedom(table: np.ndarray) -> np.ndarray:
