@@ -1,6 +1,6 @@
 """Random models through every target, layout and embedded engine.
 
-The tests run a slice. For a long run: python -m tests.differential FIRST_SEED STOP_SEED
+The tests run a slice. For a long run: python -m tests.differential FIRST_SEED STOP_SEED [--turns]
 """
 
 import sys
@@ -87,10 +87,18 @@ def trained_model(seed):
         return make().fit(X, y.argsort().argsort() * classes // len(y) if classes else y), X
 
 
-def check(seed):
+# With --turns, each model gets one of these, which is three times as fast.
+TURNS = [
+    {"c": {"layout": "vector"}, "python": {}},
+    {"c": {"layout": "ifelse"}, "sql": {"dialect": "sqlite"}},
+    {"c": {"layout": "table"}, "sql": {"dialect": "duckdb"}},
+]
+
+
+def check(seed, targets=TARGETS):
     """Every fifth model is trained by a library; the others are drawn over the whole IR."""
     source, X = trained_model(seed) if seed % 5 == 0 else (random_model(seed, refusals=True), None)
-    return tc.verify(source, X, targets=TARGETS, max_rows=600)
+    return tc.verify(source, X, targets=targets, max_rows=600)
 
 
 def passed(report):
@@ -99,9 +107,9 @@ def passed(report):
 
 if __name__ == "__main__":
     failures = 0
-    for seed in range(*map(int, sys.argv[1:])):
+    for seed in range(*map(int, sys.argv[1:3])):
         try:
-            report = check(seed)
+            report = check(seed, TURNS[seed % len(TURNS)] if "--turns" in sys.argv else TARGETS)
             problem = None if passed(report) else report
         except Exception as error:
             problem = repr(error)
