@@ -19,6 +19,7 @@ from ..model.forest import Ints
 from ..model.reference import Reference
 from ..model.steps import Arithmetic, Pool, Step, Take, run_steps, width_after
 from .outcomes import expected_values
+from .subjects import term_sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +47,11 @@ def contributions(source: Any, X: Any) -> Contributions:
 
 
 def input_shares(model: Model) -> sparse.csr_array:
-    """Shape (features, inputs): each input's part in each feature. A sum gives its terms parts by their weights."""
+    """Shape (features, inputs): each input's part in each feature. A sum gives its terms parts by their sizes."""
     parts: list[dict[int, float]] = [{number: 1.0} for number in range(model.n_inputs)]
     for feature in model.features:
         sources = feature.sources[:1] if isinstance(feature, ByType) else feature.sources
-        weights = np.abs(
-            feature.weights if isinstance(feature, Linear) and any(feature.weights) else [1] * len(sources)
-        )
+        weights = term_sizes(feature) if isinstance(feature, Linear) else np.ones(len(sources))
         parts.append({})
         for source, weight in zip(sources, (weights / weights.sum()).tolist(), strict=True):
             for number, share in parts[source].items() if weight else ():

@@ -46,6 +46,12 @@ def name_features(model: Model, digits: int) -> list[Subject]:
     return _told_apart(model, subjects)
 
 
+def term_sizes(feature: Linear) -> np.ndarray:
+    """How much each term of a sum counts: by how it varied in training if that is known, or else by its weight."""
+    sizes = np.abs(feature.sizes or feature.weights)
+    return sizes if sizes.any() else np.ones(len(sizes))
+
+
 def input_subject(column: Input) -> Subject:
     def code_name(code: int) -> str:
         categories = column.categories or ()
@@ -80,8 +86,8 @@ def _of_sum(feature: Scale | Linear, subjects: list[Subject], digits: int) -> Su
     allows_missing = any(subjects[source].allows_missing for source in feature.sources)
     if len(terms) <= _MOST_TERMS:
         return Subject(formula, terms, intercept, allows_missing)
-    heaviest = [source for _, source in sorted(zip(np.abs(weights), feature.sources, strict=True), reverse=True)]
-    leading = [subjects[term].name for source in heaviest for term in subjects[source].terms][:2]
+    order = np.argsort(-term_sizes(feature), kind="stable") if isinstance(feature, Linear) else [0]
+    leading = [subjects[term].name for at in order for term in subjects[feature.sources[at]].terms][:2]
     return Subject(f"mix({', '.join(leading)}, ...)", terms, intercept, allows_missing, formula=formula)
 
 
