@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from .backends.c.program import Program, input_type
 from .backends.code import Code
 from .importers import load
 from .model import Model, Rows, UnsupportedModelError, read_rows
-from .model.tables import Labels, Table, read_table
+from .model.tables import Table, read_table
 from .train.data import read_weights
 
 _ROWS_A_HELD_OUT = 4
@@ -203,7 +203,7 @@ class _Trial:
         learnt, held_out = self._split
         kind = getattr(train, family.estimator + ("Classifier" if self.classifies else "Regressor"))
         estimator = kind(**family.parameters(number), random_state=self.seed)
-        model = estimator.fit(_take(self.table, learnt), self.y[learnt], self.weight[learnt]).to_model()
+        model = estimator.fit(self.table.take(learnt), self.y[learnt], self.weight[learnt]).to_model()
         rows = Rows.encoded(model.schema, typed_matrix(read_rows(model.schema, self.table), self.dtype)[held_out])
         metric = accuracy_score if self.classifies else r2_score
         score = float(metric(self.y[held_out], model.predict(rows), sample_weight=self.weight[held_out]))
@@ -232,14 +232,6 @@ def _closing_in(trial: _Trial, family: _Family, limit: int) -> Iterator[Candidat
         slope = max((candidate.flash - last_flash) / (number - last_number), 1)
         last_number, last_flash, last_nodes = number, candidate.flash, candidate.model.forest.n_nodes
         number = max(fitting + 1, min(number + math.floor((limit - last_flash) / slope), 4 * number, too_large - 1))
-
-
-def _take(table: Table, rows: np.ndarray) -> Table:
-    def column(index: int) -> Any:
-        cells = table.column(index)
-        return replace(cells, codes=cells.codes[rows]) if isinstance(cells, Labels) else cells[rows]
-
-    return Table(len(rows), table.n_columns, column, table.names, None if table.matrix is None else table.matrix[rows])
 
 
 def _bytes(flash: int | str) -> int:

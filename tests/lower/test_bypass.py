@@ -18,6 +18,7 @@ def test_only_cuts_inside_the_type_remain(dtype):
         rows, smaller = Rows.encoded(model.schema, matrix), drop_settled(lower(model, dtype), dtype)
         cuts = smaller.forest.cut[smaller.forest.feature != NONE]
         assert ((limits.min <= cuts) & (cuts < limits.max)).all()
+        assert not smaller.forest.has_forks
         np.testing.assert_array_equal(smaller.apply(rows), model.apply(rows))
 
 

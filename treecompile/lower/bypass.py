@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model import NONE, Forest, Model
+from ..model import NONE, Forest, Missing, Model
 from ..model.forest import NODE_FIELDS, Ints
 
 
 def drop_settled(model: Model, dtype: np.dtype) -> Model:
-    """Removes the splits that send every integer of ``dtype`` the same way."""
+    """Removes the splits that send every integer of ``dtype`` the same way, and the forks that none can take."""
     if dtype.kind == "f":
         return model
     forest, limits = model.forest, np.iinfo(dtype)
+    forest = replace(forest, missing=np.where(forest.feature < model.n_inputs, np.int8(Missing.RIGHT), forest.missing))
     on_input = ~forest.is_leaf & (forest.feature < model.n_inputs) & (forest.set == NONE)
     successor = np.select(
         [on_input & (forest.cut >= limits.max), on_input & (forest.cut < limits.min)],
