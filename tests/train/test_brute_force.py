@@ -100,6 +100,13 @@ def test_large_nodes_with_few_values(criterion, weighted):
     check_every_node(criterion, X, y, weight, nominal=(1,), max_depth=2)
 
 
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@given(table=tables(), scale=st.sampled_from([1, 1e-3]))
+def test_many_classes(criterion, table, scale):
+    X, y, weight = table
+    check_every_node(criterion, X, y * 4 + np.arange(len(y)) % 4, weight * scale)
+
+
 def test_large_sparse_data_with_missing_values():
     rng = np.random.default_rng(0)
     X = np.zeros((300, 900))

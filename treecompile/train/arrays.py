@@ -16,7 +16,7 @@ class TreeArrays:
     """Every array is indexed by node id. A split on categories has the threshold NaN; see `left_categories`."""
 
     def __init__(self, grown: Grown, model: Model) -> None:
-        self._grown, self._forest, self._inputs = grown, grown.forest, model.inputs
+        self._grown, self._forest, self._model = grown, grown.forest, model
         decision = model.scoring.decision
         self.node_count = self.capacity = grown.forest.n_nodes
         self.n_leaves = (self.node_count + 1) // 2
@@ -47,9 +47,9 @@ class TreeArrays:
     @cached_property
     def left_categories(self) -> dict[int, list[Any]]:
         """For each split on categories, those that go left."""
-        forest = self._forest
+        forest, inputs = self._forest, self._model.inputs
         return {
-            int(forest.id[node]): category_names(self._inputs[forest.feature[node]], forest.sets[forest.set[node]])
+            int(forest.id[node]): category_names(inputs[forest.feature[node]], forest.sets[forest.set[node]])
             for node in np.flatnonzero(forest.set != NONE)
         }
 
@@ -75,6 +75,13 @@ class TreeArrays:
         padded = np.zeros((self.node_count, self.n_outputs, self.max_n_classes))
         padded[:, np.arange(self.max_n_classes) < self.n_classes[:, None]] = self._by_id(self._forest.value)
         return padded
+
+    def apply(self, X: Any) -> np.ndarray:
+        """The id of each row's leaf."""
+        return self._model.apply(X).astype(np.intp)
+
+    def decision_path(self, X: Any) -> sparse.csr_matrix:
+        return self.paths(self.apply(X))
 
     def paths(self, leaves: np.ndarray) -> sparse.csr_matrix:
         """Shape (rows, nodes): 1 at each node from the root down to each row's leaf."""

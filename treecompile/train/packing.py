@@ -16,7 +16,7 @@ class Packing:
                 word, used = word + 1, 0
             self.places.insert(0, (word, used))
             used += width
-        self.widths, self.n_words = widths, word + 1
+        self.widths, self.n_words = widths, min(word + 1, len(widths))
 
     def pack(self, rows: np.ndarray) -> np.ndarray:
         if self.n_words == len(rows):

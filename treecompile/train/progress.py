@@ -14,6 +14,8 @@ def progress(estimator: Any, total: int) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
+    columns, console = (*Progress.get_default_columns(), MofNCompleteColumn()), Console(stderr=True)
+    # On a terminal the bar vanishes when done. A log keeps its last state.
+    with Progress(*columns, console=console, transient=console.is_terminal) as bar:
         task = bar.add_task(type(estimator).__name__, total=total)
         yield lambda steps: bar.advance(task, steps)

@@ -6,6 +6,7 @@ import numpy as np
 
 from .level import Level
 from .packing import Packing, packing_for
+from .runs import Runs
 
 # A real term gives up at most this many of its bits, to share a word with a weight or a count.
 _MOST_SPARED = 21
@@ -56,15 +57,27 @@ class Terms:
         return slice(None if self.level.row_weight is None else -1)
 
 
+@dataclass(eq=False)
+class Lineup:
+    """Where cuts lie among cells that are single entries."""
+
+    # Shape (lanes, cells). Each run of a lane holds the entries of one node.
+    entry: np.ndarray
+    runs: Runs
+    # For each cut: its lane, its run, and the last cell to its left, counted with the lanes laid end to end.
+    lane: np.ndarray
+    run: np.ndarray
+    last: np.ndarray
+
+
 class Sides:
     """Candidate cuts in the shape (lanes, cuts), where the cuts at one position of every lane belong to one node.
 
     Arrays that are the same in every lane hold it once, and broadcast.
     """
 
-    # Where the cuts lie in a sequence of entries, if they do: that sequence, then for each cut the positions at which
-    # its left side starts, its right side starts, and its right side stops.
-    spans: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+    # Only for a criterion that is not additive.
+    lineup: Lineup
 
     def __init__(self, terms: Terms, node: np.ndarray, sums: np.ndarray, count: np.ndarray) -> None:
         """``sums``, of shape (terms, lanes, cuts), and ``count`` describe the entries that go left."""

@@ -58,13 +58,21 @@ class Booster:
         for output, descent in enumerate(descents):
             sample = Sample(rows, None if curvatures is None else curvatures[output, rows], seed + np.uint64(output))
             leaves = np.zeros(scores.data.n_rows, np.intp)
-            grown = grow(self.finder, Newton(descent, self.estimator.l2_regularization), self.limits, [sample], leaves)
+            criterion = Newton(descent, self.estimator.l2_regularization, self._category_cost(descent, sample))
+            grown = grow(self.finder, criterion, self.limits, [sample], leaves)
             grown = self._as_step(grown.with_ordinal_sets(scores.data), rows, leaves, output)
             if others is not None:
                 leaves[left_out] = reached(grown.forest, others)[:, 0]
             scores.values[output] += grown.forest.value[:, 0].take(leaves)
             trees.append(grown)
         return Grown.joined(trees)
+
+    def _category_cost(self, descent: np.ndarray, sample: Sample) -> float:
+        """Twice the variance of a row's step, which is what Akaike's criterion charges for a parameter."""
+        if not self.scores.data.nominal.any():
+            return 0.0
+        curvature = len(sample.rows) if sample.weight is None else sample.weight.sum()
+        return 2 * np.square(descent[sample.rows]).sum() / curvature
 
     def _subsample(self, seed: np.uint64) -> tuple[np.ndarray, np.ndarray]:
         n_rows = self.scores.data.n_rows

@@ -31,7 +31,8 @@ def set_splits(cells: Cells, salt: np.ndarray, n_categories: np.ndarray, random:
         lined = cells.select(lane, run, Runs(sizes[group]).copied_from(Runs(sizes).starts[group]))
     barred = _all_but_one_cut(lined, groups.key[0, group], trials, salt) if random else None
     _, run, cell, gain = scan(lined, salt, barred)
-    return _splits(lined, run, cell, gain, n_categories)
+    gain -= cells.terms.level.criterion.category_cost * np.maximum(trials.sizes[run] - MAX_EXHAUSTIVE, 0)
+    return _splits(lined, run[gain >= 0], cell[gain >= 0], gain[gain >= 0], n_categories)
 
 
 def _trials(groups: Cells, random: bool) -> tuple[Runs, np.ndarray]:

@@ -11,8 +11,9 @@ _MAGNITUDE = np.int32(2**31 - 1)
 
 
 def canonical(values: np.ndarray) -> np.ndarray:
-    """A float32 copy in C order with one kind of zero and one kind of NaN, as `keys_of` needs."""
-    values = np.add(values, np.float32(0), dtype=np.float32, order="C")
+    """Float32 in C order, with one kind of zero and one of NaN, as `keys_of` needs. In place where that is possible."""
+    values = np.ascontiguousarray(values, np.float32)
+    values += 0
     np.copyto(values, np.float32(np.nan), where=np.isnan(values))
     return values
 
@@ -53,7 +54,7 @@ class Cells:
 
     @classmethod
     def sorted(cls, terms: Terms, column: np.ndarray, values: np.ndarray) -> "Cells":
-        """From each entry's value in each lane. A level of several nodes must have under 2**16 entries, two a node or more."""
+        """From each entry's value in each lane. Several nodes must have under 2**16 entries between them."""
         runs, count = terms.level.runs, values.shape[1]
         # NumPy sorts plain integers with SIMD, so node, key and entry are packed into one.
         shift = count.bit_length()

@@ -1,6 +1,7 @@
 """The exact split finder for dense data."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,7 @@ from .tallies import Tallies
 _CELLS = 2**20
 # Under this many cells, the extra calls of counting cost more than it saves.
 _LEAST_TALLIED = 2**15
+_MOST_TALLIED_TERMS = 32
 
 
 class DenseFinder(ColumnFinder):
@@ -41,7 +43,7 @@ class DenseFinder(ColumnFinder):
 
     def _cost(self, level: Level, n_columns: int) -> np.ndarray:
         # At 8 a row or more, a part has no more entries than `Cells.sorted` takes.
-        per_row = max(8, n_columns * (1 + level.criterion.n_orders // 4))
+        per_row = max(8, n_columns * min(1 + level.criterion.n_orders // 4, 4), level.criterion.n_orders)
         return level.runs.sizes * per_row + self.n_columns
 
     def _search(self, level: Level, start: int, stop: int) -> Iterator[Splits]:
@@ -49,8 +51,10 @@ class DenseFinder(ColumnFinder):
         columns = self._drawn(level, start, stop)
         unsorted = self.random and level.criterion.additive and not self.has_nominal
         tallied = not unsorted and self._is_worth_tallying(level, columns)
+        if not (unsorted or tallied or self.has_nominal):
+            level = replace(level, criterion=level.criterion.for_thresholds())
         terms, source = Terms.of(level, unsorted or tallied), self._tallies.rank if tallied else self.matrix
-        step = max(1, _CELLS // terms.values.size)
+        step = max(1, _CELLS // max(terms.values.size, 4 * len(level.rows)))
         for lane in range(0, len(columns), step):
             column = columns[lane : lane + step]
             values = _lanes(source, level.rows, column) if alike else _gathered(source, level.rows, level.runs, column)
@@ -63,9 +67,11 @@ class DenseFinder(ColumnFinder):
 
     def _is_worth_tallying(self, level: Level, columns: np.ndarray) -> bool:
         n_cells = len(columns) * len(level.rows)
-        if n_cells < _LEAST_TALLIED or not level.criterion.additive:
+        if n_cells < _LEAST_TALLIED or not level.criterion.additive or level.criterion.n_orders > _MOST_TALLIED_TERMS:
             return False
-        return bool(self._n_distinct[columns].sum() < 2 * n_cells)
+        # Ranking all columns pays only if their values repeat.
+        repeats = 4 * self._n_distinct.sum() < self.matrix.size
+        return bool(repeats and self._n_distinct[columns].sum() < 2 * n_cells)
 
 
 def _gathered(matrix: np.ndarray, rows: np.ndarray, runs: Runs, column: np.ndarray) -> np.ndarray:

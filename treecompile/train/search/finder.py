@@ -13,6 +13,9 @@ from .cells import Cells
 from .numbers import threshold_splits, with_random_cuts
 from .scan import best_of
 
+# A level with more entries than this is searched in the order of its nodes' sizes.
+_LEAST_SORTED = 2**15
+
 
 class ColumnFinder(ABC):
     """Searches ``max_features`` columns that each node draws, and more if none of them can split it.
@@ -32,7 +35,7 @@ class ColumnFinder(ABC):
 
     def find(self, level: Level) -> Splits:
         found, waiting = [], np.arange(len(level))
-        if by_size := len(level) > 1 and self._cost(level, self.max_features).sum() > 2 * self.budget:
+        if by_size := len(level) > 64 and len(level.rows) > _LEAST_SORTED:
             # Nodes of one size suit one way of searching, and their runs do not surprise the branch predictor.
             waiting = level.runs.sizes.clip(max=2**16 - 1).astype(np.uint16).argsort(kind="stable")
             level = level.take(waiting)

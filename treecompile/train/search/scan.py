@@ -7,7 +7,7 @@ import numpy as np
 from ..chance import priority
 from ..level import Level, Splits
 from ..runs import Runs
-from ..sides import Sides
+from ..sides import Lineup, Sides
 from .cells import Cells
 
 # Gains that differ by no more than rounding are tied.
@@ -109,13 +109,13 @@ def _scan_only(cells: Cells, flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     lane = flat // cells.key.shape[1]
     run = cells.runs.index[flat - lane * cells.key.shape[1]]
     running, earlier = _running_sums(cells)
-    sums = (running.reshape(len(running), -1).take(flat, axis=1) - earlier.take(run, axis=1))[:, None]
+    sums = (running.reshape(len(running), cells.key.size).take(flat, axis=1) - earlier.take(run, axis=1))[:, None]
     if cells.entry is None:
         sides = Sides(cells.terms, cells.node[run], sums[:-1], sums[-1])
     else:
-        start = cells.offsets(lane, run)
-        sides = Sides(cells.terms, cells.node[run], cells.terms.packing.unpack(sums), (flat + 1 - start)[None])
-        sides.spans = cells.entry.ravel(), start, flat + 1, start + cells.runs.sizes[run]
+        count = flat + 1 - cells.offsets(lane, run)
+        sides = Sides(cells.terms, cells.node[run], cells.terms.packing.unpack(sums), count[None])
+        sides.lineup = Lineup(cells.entry, cells.runs, lane, run, flat)
     tied, gain = contenders(sides, np.ones((1, len(flat)), bool), lambda: cells.column[lane, run][None])
     return flat[tied], gain
 
