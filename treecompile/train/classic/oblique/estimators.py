@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from ....model import Model
-from ....model.reference import used_features, with_sources
 from ...base import Classifier, Regressor, mean_model
 from ...chance import draw_seeds
 from ...criteria import CLASSIFICATION_CRITERIA, CRITERIA, REGRESSION_CRITERIA
@@ -38,7 +37,7 @@ class _ObliqueTree(ClassicEstimator):
         )
         grown = grow(finder, CRITERIA[self.criterion](data), limits_of(self, data), [sample])
         forest = grown.with_ordinal_sets(data).cost_complexity_pruned(self.ccp_alpha).forest
-        return _without_unused(mean_model(self, data, forest, finder.features))
+        return mean_model(self, data, forest, finder.features).without_unused()
 
 
 class ObliqueTreeClassifier(Classifier, _ObliqueTree):
@@ -94,11 +93,3 @@ class ObliqueTreeRegressor(Regressor, _ObliqueTree):
         random_state: Any = None,
     ) -> None:
         self._store(locals())
-
-
-def _without_unused(model: Model) -> Model:
-    """Drops the combinations of the splits that were pruned or not made."""
-    kept = with_sources(model, used_features(model))
-    kept[: model.n_inputs] = True
-    features = [feature for feature, keep in zip(model.features, kept[model.n_inputs :], strict=True) if keep]
-    return model.renumbered(features, (kept.cumsum() - 1).tolist())

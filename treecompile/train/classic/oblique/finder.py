@@ -122,7 +122,8 @@ class _Search:
         terms = np.flatnonzero(weights)
         terms = terms[self.columns[terms, node].argsort()]
         sources = self.finder.source[self.columns[terms, node]]
-        return Linear(tuple(sources.tolist()), tuple(weights[terms].tolist()), float(-weights @ self.centre[:, node]))
+        intercept, sizes = float(-weights @ self.centre[:, node]), np.abs(candidate.direction[terms, node])
+        return Linear(tuple(sources.tolist()), tuple(weights[terms].tolist()), intercept, sizes=tuple(sizes.tolist()))
 
     def _mean(self, values: np.ndarray) -> np.ndarray:
         return self.level.runs.sum(self.level.weighted(values)) / self.level.weight
