@@ -120,9 +120,10 @@ def test_a_late_error_names_its_line_and_leaves_the_old_output(error, monkeypatc
 
 
 def test_it_needs_neither_pandas_nor_arrow_nor_scikit_learn(booster, penguins):
-    hide = "import sys; sys.modules.update(dict.fromkeys(['pandas', 'pyarrow', 'polars', 'sklearn', 'lightgbm']))"
-    script = f"{hide}; from treecompile.cli import main; main()"
-    out = subprocess.check_output([sys.executable, "-c", script, "predict", "model.txt", penguins, "--keep", "sex"])
+    for package in ["pandas", "pyarrow", "polars", "sklearn", "lightgbm"]:
+        # `python -m` looks in the current folder first.
+        Path(f"{package}.py").write_text("raise ImportError")
+    out = subprocess.check_output([*COMMAND, "predict", "model.txt", penguins, "--keep", "sex"])
     assert len(out.splitlines()) == 345
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +15,17 @@ from .data.inputs import read_inputs
 from .loading import load_model
 from .options import ModelFile, Reading, Timing
 
-_WAYS: dict[str, dict[str, Any]] = {
-    "c": {"target": "c"},
-    "python": {"target": "python"},
-    "sql (duckdb)": {"target": "sql", "dialect": "duckdb"},
-    "sql (sqlite)": {"target": "sql", "dialect": "sqlite"},
-}
-
 
 def run(file: ModelFile, data: Path | None, reading: Reading, timing: Timing, as_json: bool) -> None:
     model = load_model(file).model
     rows = _rows(model, data, reading, timing)
-    builders: dict[str, Callable[[], Any]] = {"NumPy reference": lambda: model}
-    for title, options in _WAYS.items():
-        threads = {"threads": timing.threads} if options["target"] == "c" and timing.threads else {}
-        builders[title] = partial(api.compile, model, **options, **threads)
+    builders: dict[str, Callable[[], Any]] = {
+        "NumPy reference": lambda: model,
+        "c": lambda: api.compile(model, "c", threads=timing.threads),
+        "python": lambda: api.compile(model, "python"),
+        "sql (duckdb)": lambda: api.compile(model, "sql", dialect="duckdb"),
+        "sql (sqlite)": lambda: api.compile(model, "sql", dialect="sqlite"),
+    }
     results = []
     with terminal.working("Timing") as progress:
         for title, build in builders.items():
@@ -51,10 +46,10 @@ def _rows(model: Model, data: Path | None, reading: Reading, timing: Timing) -> 
     if data:
         given = read_inputs(data, reading, model, timing.ignore)
         return given.take(np.arange(timing.rows) % len(given))
-    return Rows.encoded(model.schema, random_rows(model, timing.rows))
+    return Rows.encoded(model.schema, _random_rows(model, timing.rows))
 
 
-def random_rows(model: Model, count: int) -> np.ndarray:
+def _random_rows(model: Model, count: int) -> np.ndarray:
     """Encoded rows that fall on both sides of the model's cuts."""
     generator, forest = np.random.default_rng(0), lower(model.for_types([np.dtype(float)] * model.n_inputs)).forest
     rows = generator.standard_normal((count, model.n_inputs))

@@ -73,7 +73,8 @@ def tune(estimator: Any, grid: Grid, data: TrainingData, rows: np.ndarray, folds
     """Cross-validates each point of the grid. The best comes first, and among equals the earlier."""
     if len(rows) < 2 * folds:
         raise ValueError(f"{counted(len(rows), 'row')} are too few for {folds} folds; see --folds")
-    rows, points, trials = shuffled(data, rows, seed), ParameterGrid(grid), []
+    rows, points = shuffled(data, rows, seed), ParameterGrid(grid)
+    trials: list[Trial] = []
     fold_of = np.arange(len(rows)) % folds
     with terminal.working(f"Trying {counted(len(points), 'setting')} on {folds} folds") as progress:
         for point in points:

@@ -50,7 +50,8 @@ class Loaded:
 
 def load_model(file: ModelFile) -> Loaded:
     names = None if file.feature_names is None else split_names(file.feature_names)
-    naming = {"feature_names": names, "categories": dict(map(_categories, file.categories or ())) or None}
+    categories = dict(map(_categories, file.categories or ()))
+    naming: dict[str, Any] = {"feature_names": names, "categories": categories}
     with file.model.open("rb") as stream:
         head = stream.read(8)
     if re.match(PICKLE_SIGNATURE, head):
@@ -59,7 +60,7 @@ def load_model(file: ModelFile) -> Loaded:
         source = _open_skops(file.model, file.allow_pickle)
     else:
         return Loaded.of(load(file.model, **naming))
-    return Loaded(load(source, **naming), source, {name: value for name, value in naming.items() if value})
+    return Loaded(load(source, **naming), source, naming)
 
 
 def _unpickle(path: Path, allowed: bool) -> Any:

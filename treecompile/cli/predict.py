@@ -74,7 +74,7 @@ def _output_format(output: Path | None) -> str:
 def _predictor(model: Model, expected_rows: float, threads: int | None, notes: list[str]) -> Predictor:
     if expected_rows * model.forest.n_trees >= _WORTH_COMPILING:
         try:
-            return api.compile(model, **({"threads": threads} if threads else {}))
+            return api.compile(model, threads=threads)
         except TargetUnavailableError as error:
             notes.append(f"NumPy made these predictions, and C would be faster: {error}")
     return Predictor(model, Reference)

@@ -1,7 +1,7 @@
 """Some rows of a data file, and their columns as numbers or as names."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,10 @@ from ...model.tables import Labels
 from ..wording import quoted
 from .cells import TRUTH, Spelling, readings, tidy
 from .database import Database, literal
+
+# Columns are converted this many at a time, since a query for each would take most of the time on a wide table.
+_GROUP = 32
+IS_LAST = "rowid = (SELECT max(rowid) FROM batch)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,7 @@ class Batch:
     spelling: Spelling
     # Where a row is in its file, such as "data.csv, line 7".
     place: Callable[[int], str]
+    _converted: dict[int, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
     def n_rows(self) -> int:
@@ -59,14 +64,15 @@ class Batch:
 
     def ends_with_totals(self) -> bool:
         """Whether most numbers in the last row are the sum of several above them."""
+        (last,) = self.database.run(f"SELECT COLUMNS(*)::VARCHAR FROM batch WHERE {IS_LAST}").fetchall()
         sums = others = 0
-        for index in range(len(self.names)):
+        for index in (index for index, cell in enumerate(last) if readings(cell or "")):
             values = self.numbers(index).values
             above = np.nan_to_num(values[:-1], posinf=0, neginf=0)
             stands_out = np.count_nonzero(above) >= 5 and abs(values[-1]) > np.abs(above).max()
             if stands_out and np.isclose(values[-1], above.sum(), rtol=1e-4, atol=0):
                 sums += 1
-            elif not np.isnan(values[-1]):
+            else:
                 others += 1
             # A few columns are enough to rule it out.
             if others > sums + 3:
@@ -74,7 +80,7 @@ class Batch:
         return sums > others
 
     def without_last_row(self) -> "Batch":
-        self.database.run("DELETE FROM batch WHERE rowid = (SELECT max(rowid) FROM batch)")
+        self.database.run(f"DELETE FROM batch WHERE {IS_LAST}")
         return replace(self)
 
     def labels(self, index: int, where: str = "true") -> Labels:
@@ -82,16 +88,18 @@ class Batch:
         text = f"CASE WHEN {where} THEN c{index}::VARCHAR END"
         distinct = f"SELECT DISTINCT {text} AS name FROM batch WHERE name IS NOT NULL ORDER BY name"
         self.database.run(f"CREATE OR REPLACE TYPE names AS ENUM ({distinct})")
-        codes = self._fetch(f"coalesce(enum_code(({text})::names)::INTEGER, -1)")
+        (codes,) = self._fetch([f"coalesce(enum_code(({text})::names)::INTEGER, -1)"])
         return Labels(codes, self.database.value("SELECT enum_range(NULL::names)"))
 
     def numbers(self, index: int) -> Numbers:
         """DuckDB converts the plain cells, and each distinct one of the rest is then read once."""
-        plain = self._plain_number(index)
-        fetched = self._fetch(plain)
+        if index not in self._converted:
+            group = range(len(self.names))[index - index % _GROUP :][:_GROUP]
+            self._converted.update(zip(group, self._fetch([*map(self._plain_number, group)]), strict=True))
+        fetched = self._converted[index]
         if not np.ma.is_masked(fetched):
             return Numbers(np.asarray(fetched), Labels(np.full(len(fetched), -1, np.int8), []), np.zeros(0, bool))
-        rest = self.labels(index, where=f"{plain} IS NULL")
+        rest = self.labels(index, where=f"{self._plain_number(index)} IS NULL")
         gaps = [self.spelling.is_missing(name, among_numbers=True) for name in rest.names]
         read = [None if gap else self.spelling.number(name) for name, gap in zip(rest.names, gaps, strict=True)]
         found = np.array([*read, None], fetched.dtype)
@@ -129,7 +137,9 @@ class Batch:
             # Through text, a decimal is rounded correctly, and true stays a word.
             cell += "::VARCHAR"
         number = f"TRY_CAST({cell} AS {'FLOAT' if kind == 'FLOAT' else 'DOUBLE'})"
-        return f"CASE WHEN {' AND '.join(usable) or 'true'} THEN {number} END"
+        empty = f"c{index} IS NULL" + f" OR c{index} = ''" * (kind == "VARCHAR")
+        return f"CASE WHEN {empty} THEN 'nan'::FLOAT WHEN {' AND '.join(usable) or 'true'} THEN {number} END"
 
-    def _fetch(self, expression: str) -> np.ndarray:
-        return np.asanyarray(self.database.run(f"SELECT {expression} AS cells FROM batch").fetchnumpy()["cells"])
+    def _fetch(self, expressions: list[str]) -> list[np.ndarray]:
+        named = ", ".join(f"{expression} AS a{at}" for at, expression in enumerate(expressions))
+        return [*map(np.asanyarray, self.database.run(f"SELECT {named} FROM batch").fetchnumpy().values())]

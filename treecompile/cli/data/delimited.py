@@ -9,6 +9,7 @@ import duckdb
 
 from ..options import Reading
 from ..wording import counted
+from .batch import IS_LAST
 from .database import Database, cause_of, file_literal, literal
 from .files import TextFile
 from .layout import find_layout, records
@@ -93,8 +94,7 @@ class DelimitedFile(TextFile):
                 delim = {literal(self.delimiter)}, quote = '"', escape = '"', new_line = '\\n', columns = {{{columns}}},
                 null_padding = true, nullstr = chr(13), parallel = {not has_quotes})"""
         )
-        is_end = f"rowid = (SELECT max(rowid) FROM batch) AND surplus = '{_END}'"
-        if not database.value(f"DELETE FROM batch WHERE {is_end}"):
+        if not database.value(f"DELETE FROM batch WHERE {IS_LAST} AND surplus = '{_END}'"):
             return False
         blank = f"regexp_full_match(concat({', '.join(cells)}, surplus), '[\\s\\pZ]*')"
         self._empty_rows += database.value(f"DELETE FROM batch WHERE CASE WHEN c0 < '!' OR c0 > '~' THEN {blank} END")
