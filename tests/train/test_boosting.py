@@ -41,10 +41,21 @@ def test_the_same_squared_error_model_as_scikit_learn():
     assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-9)
 
 
-def test_absolute_error_leaves_are_medians():
+@pytest.mark.parametrize(("loss", "share"), [("absolute_error", 0.5), ("quantile", 0.75)])
+def test_leaves_take_quantiles(loss, share):
     y = Y + 1000 * (np.arange(len(Y)) % 20 == 0)
-    model = GradientBoostingRegressor(loss="absolute_error", n_estimators=1, learning_rate=1.0).fit(X, y)
-    assert_allclose(model.predict(X), pd.Series(y).groupby(model.apply(X)[:, 0]).transform("median"))
+    model = GradientBoostingRegressor(loss=loss, alpha=share, n_estimators=1, learning_rate=1.0).fit(X, y)
+    leaves = pd.Series(y).groupby(model.apply(X)[:, 0])
+    assert leaves.ngroups == 8
+    assert_allclose(model.predict(X), leaves.transform(np.quantile, share, method="averaged_inverted_cdf"))
+
+
+def test_the_same_huber_model_as_scikit_learn():
+    """Random weights leave no doubt about which row is a median."""
+    params = {"loss": "huber", "alpha": 0.8, "n_estimators": 5, "min_samples_leaf": 10}
+    weight = np.random.default_rng(0).uniform(0.5, 2, len(Y))
+    ours, theirs = GradientBoostingRegressor(**params), ensemble.GradientBoostingRegressor(**params)
+    assert_allclose(ours.fit(X, Y, weight).predict(X), theirs.fit(X, Y, weight).predict(X))
 
 
 def test_rows_outside_a_subsample_are_still_updated():
@@ -80,6 +91,11 @@ def test_rare_categories_cannot_be_memorised():
     model = GradientBoostingRegressor(n_estimators=3).fit(table, Y + 5 * (names == "common"))
     predictions = model.predict(pd.DataFrame({"name": ["common", "1", "2", "unseen"]}))
     assert predictions[0] > predictions[1] == predictions[2] == predictions[3]
+
+
+def test_a_column_of_many_meaningless_categories_is_not_split():
+    table = pd.DataFrame({"noise": np.random.default_rng(0).integers(0, 100, 2000).astype(str), "x": X[:, 0]})
+    assert GradientBoostingRegressor(n_estimators=20).fit(table, Y).feature_importances_[0] == 0
 
 
 def test_separable_classes_keep_finite_scores():

@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.metrics import r2_score
 from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.validation import check_is_fitted
 
 from ..model import Forest, Model
 from .bagging import Bootstrap
@@ -32,7 +33,7 @@ _BATCH_TREES = 25
 
 
 @dataclass(frozen=True, eq=False)
-class _Nursery:
+class _Job:
     """All that a worker needs to grow trees from their seeds."""
 
     finder: Finder
@@ -62,6 +63,7 @@ class _Forest(Cart):
     oob_score: Any
     max_samples: float | None
     n_jobs: int | None
+    _seeds: np.ndarray
 
     @property
     def estimators_(self) -> list[Any]:
@@ -74,7 +76,7 @@ class _Forest(Cart):
     @property
     def estimators_samples_(self) -> list[np.ndarray]:
         """The rows that each tree drew, with repeats."""
-        self.to_model()
+        check_is_fitted(self)
         draws = (self._bootstrap.counts(seed) if self._bootstrap else 1 for seed in self._seeds)
         return [np.arange(self._n_rows).repeat(counts) for counts in draws]
 
@@ -84,26 +86,26 @@ class _Forest(Cart):
         return sparse.hstack(paths, format="csr"), np.cumsum([0, *(path.shape[1] for path in paths)])
 
     def _fit(self, data: Data) -> Model:
-        nursery, parts = self._nursery(data), earlier_trees(self, data)
+        job, parts = self._job(data), earlier_trees(self, data)
         seeds = draw_seeds(self.random_state, self.n_estimators)
         if parts:
             seeds[: len(self._seeds)] = self._seeds
         new = seeds[len(self._seeds) :] if parts else seeds
         # The batches depend on the data alone, so any `n_jobs` gives the same model.
         size = int(np.clip(_BATCH_ROWS // data.n_rows, 1, _BATCH_TREES))
-        jobs = (delayed(nursery.grow)(new[start : start + size]) for start in range(0, len(new), size))
+        calls = (delayed(job.grow)(new[start : start + size]) for start in range(0, len(new), size))
         with progress(self, len(new)) as advance:
-            for part in Parallel(self.n_jobs, return_as="generator")(jobs):
+            for part in Parallel(self.n_jobs, return_as="generator")(calls):
                 parts.append(part.with_ordinal_sets(data))
                 advance(part.forest.n_trees)
         self._grown, self._seeds, self._trees = Grown.joined(parts), seeds, list[Any]()
-        self._bootstrap, self._n_rows = nursery.bootstrap, data.n_rows
+        self._bootstrap, self._n_rows = job.bootstrap, data.n_rows
         model = mean_model(self, data, self._grown.forest)
-        if self.oob_score and nursery.bootstrap:
-            self._score_out_of_bag(data, nursery.bootstrap)
+        if self.oob_score and job.bootstrap:
+            self._score_out_of_bag(data, job.bootstrap)
         return replace(model, shapes=replace(model.shapes, leaves=(self.n_estimators,)))
 
-    def _nursery(self, data: Data) -> _Nursery:
+    def _job(self, data: Data) -> _Job:
         balanced = getattr(self, "class_weight", None) == "balanced_subsample"
         if not self.bootstrap and self.max_samples is not None:
             raise ValueError("max_samples cannot be set if bootstrap=False")
@@ -113,7 +115,7 @@ class _Forest(Cart):
         n_features = count_features(self.max_features, data)
         finder = exact_finder(data, n_features, self._splitter == "random", criterion.additive)
         bootstrap = Bootstrap(data, self.max_samples, balanced) if self.bootstrap else None
-        return _Nursery(finder, criterion, limits, data.weight, bootstrap, self.ccp_alpha)
+        return _Job(finder, criterion, limits, data.weight, bootstrap, self.ccp_alpha)
 
     def _score_out_of_bag(self, data: Data, bootstrap: Bootstrap) -> None:
         totals, votes = np.zeros((data.n_rows, self._grown.forest.width)), np.zeros((data.n_rows, 1))
@@ -146,7 +148,7 @@ class _Forest(Cart):
         shared = tree.get_params().keys() & self.get_params().keys() - {"class_weight", "random_state"}
         tree.set_params(splitter=self._splitter, **{name: getattr(self, name) for name in shared})
         learned = ("n_features_in_", "n_outputs_", "feature_names_in_", "classes_", "n_classes_")
-        vars(tree).update({name: vars(self)[name] for name in learned if name in vars(self)})
+        tree._store({name: getattr(self, name) for name in learned if hasattr(self, name)})
         scoring = replace(model.scoring, raw=(), prediction=(), proba=() if model.scoring.decision else None)
         shapes = replace(model.shapes, leaves=None)
         tree._adopt(grown, replace(model, forest=grown.forest, scoring=scoring, shapes=shapes))

@@ -68,8 +68,8 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         return tags
 
     def _store(self, arguments: dict[str, Any]) -> None:
-        """Keeps a constructor's ``locals()`` as attributes, unchanged, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        """Sets attributes, such as a constructor's ``locals()``, which scikit-learn wants kept unchanged."""
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def _credit(self, forest: Forest) -> np.ndarray:
         """What each split adds to the importance of its feature."""
@@ -86,7 +86,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
 
     def _describe(self, data: Data) -> None:
         self.n_features_in_, self.n_outputs_ = data.n_columns, data.y.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if data.schema.named:
             self.feature_names_in_ = np.array(data.schema.names, object)
 

@@ -46,21 +46,19 @@ class _GradientBoosting(Estimator):
         return self._staged("prediction", X)
 
     def _fit(self, data: Data) -> Model:
-        loss, stages = loss_for(self.loss, data), earlier_trees(self, data)
+        earlier = earlier_trees(self, data)
         split_seed, seeds = np.split(draw_seeds(self.random_state, 1 + self.n_estimators), [1])
         parts = self._split(data, split_seed[0])
-        scoring = self.model_.scoring if stages else loss.scoring(parts[0])
+        loss = loss_for(self.loss, getattr(self, "alpha", 0.5), parts[0])
+        scoring = self.model_.scoring if earlier else loss.scoring(parts[0])
         scores = [Scores(part, loss, scoring.start) for part in parts]
-        history = [*zip(*self._histories[: len(scores)], strict=False)] if stages else []
-        for part in scores if stages else ():
-            part.add(stages[0].forest)
-        stages += self._boost(scores, seeds[len(self._seeds) if stages else 0 :], history)
-        self._grown = Grown.joined(stages)
-        self.n_trees_per_iteration_ = scoring.n_totals
-        self.n_estimators_ = self._grown.forest.n_trees // scoring.n_totals
-        self._seeds, self._histories = seeds[: self.n_estimators_], [*map(np.array, zip(*history, strict=False))]
-        self.train_score_ = self._histories[0]
-        self.validation_score_ = self._histories[1] if len(self._histories) > 1 else np.empty(0)
+        if earlier:
+            for part in scores:
+                part.add(earlier[0].forest)
+        else:
+            self.train_score_, self.validation_score_ = np.empty(0), np.empty(0)
+        self._grown = Grown.joined(earlier + self._boost(scores, seeds[len(self.train_score_) :]))
+        self.n_estimators_, self.n_trees_per_iteration_ = len(self.train_score_), scoring.n_totals
         self.max_features_ = count_features(self.max_features, data)
         shapes = Shapes(leaves=(self.n_estimators_, scoring.n_totals) if data.classes else (self.n_estimators_,))
         forest = replace(self._grown.forest, impurity=None)
@@ -76,20 +74,21 @@ class _GradientBoosting(Estimator):
         parts = train_test_split(rows, test_size=self.validation_fraction, stratify=labels, random_state=state)
         return [data.take(np.sort(part)) for part in parts]
 
-    def _boost(self, scores: list[Scores], seeds: np.ndarray, history: list[tuple[float, ...]]) -> list[Grown]:
-        """Adds the mean losses of ``scores`` after each stage to ``history``."""
-        booster, stages, recent = Booster(self, scores[0]), [], [np.inf] * (self.n_iter_no_change or 0)
+    def _boost(self, scores: list[Scores], seeds: np.ndarray) -> list[Grown]:
+        """Grows stages until the held-out rows stop it, and extends the records of the losses."""
+        booster, stages = Booster(self, scores[0]), []
+        learned, checked = self.train_score_.tolist(), self.validation_score_.tolist()
         with progress(self, len(seeds)) as advance:
             for seed in seeds:
                 stages.append(booster.stage(seed))
-                for held_out in scores[1:]:
-                    held_out.add(stages[-1].forest)
-                history.append(tuple(part.mean_loss() for part in scores))
+                learned.append(scores[0].mean_loss())
                 advance(1)
-                if recent:
-                    if history[-1][1] + self.tol >= max(recent):
+                if patience := self.n_iter_no_change:
+                    scores[1].add(stages[-1].forest)
+                    checked.append(scores[1].mean_loss())
+                    if len(checked) > patience and checked[-1] + self.tol >= max(checked[-patience - 1 : -1]):
                         break
-                    recent = [*recent[1:], history[-1][1]]
+        self.train_score_, self.validation_score_ = np.array(learned), np.array(checked)
         return stages
 
     def _staged(self, output: Output, X: Any) -> Iterator[np.ndarray]:
@@ -158,24 +157,28 @@ class GradientBoostingClassifier(Classifier, _GradientBoosting):
         return self._answer("raw", X)
 
     def staged_decision_function(self, X: Any) -> Iterator[np.ndarray]:
+        """`decision_function` after each stage."""
         return self._staged("raw", X)
 
     def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
+        """`predict_proba` after each stage."""
         return self._staged("proba", X)
 
 
 class GradientBoostingRegressor(Regressor, _GradientBoosting):
-    """Boosted trees for the squared or the absolute error. See `GradientBoostingClassifier`."""
+    """Boosted trees for the squared, absolute, Huber or quantile loss. See `GradientBoostingClassifier`."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **_GradientBoosting._parameter_constraints,
-        "loss": [StrOptions({"squared_error", "absolute_error"})],
+        "loss": [StrOptions({"squared_error", "absolute_error", "huber", "quantile"})],
+        "alpha": [Interval(Real, 0, 1, closed="neither")],
     }
 
     def __init__(
         self,
         *,
         loss: str = "squared_error",
+        alpha: float = 0.9,
         learning_rate: float = 0.1,
         n_estimators: int = 100,
         subsample: float = 1.0,

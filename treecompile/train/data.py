@@ -164,7 +164,7 @@ def _categories(name: str, cells: Column) -> tuple[Any, ...]:
     odd = [cell for cell in found if not isinstance(cell, str | numbers.Real | np.bool_)]
     if odd and not declared:
         raise ValueError(f"column {name!r} must hold numbers, text or categories, but it holds {odd[0]!r}")
-    if not all(isinstance(cell, numbers.Real) and abs(cell) <= 2**53 for cell in found):
+    if not all(isinstance(cell, int | float) and -(2**53) <= cell <= 2**53 for cell in found):
         found = list(dict.fromkeys(map(category_text, found)))
     return tuple(found if declared else sorted(found))
 

@@ -162,7 +162,7 @@ class Record:
         at, by_set = position[splits.node], np.isnan(splits.threshold)
 
         def filled(values: Any, dtype: type, leaf: float) -> np.ndarray:
-            array = np.full(self.n_nodes, leaf, dtype)
+            array: np.ndarray = np.full(self.n_nodes, leaf, dtype)
             array[at] = values
             return array
 

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import huber, log_softmax, softmax
 
 from ..model import Decision, Scoring
 from ..model.steps import Complement, Sigmoid, Softmax
 from .data import Data
-from .medians import run_medians
+from .medians import run_quantiles
 from .runs import Runs
 
 # Keeps a row that is predicted with certainty in the sums.
@@ -16,7 +16,7 @@ _LEAST_CURVATURE = 1e-16
 
 
 class Loss(ABC):
-    # A leaf needs this much curvature, in rows of mean weight, or its step could be huge.
+    # A leaf needs this much curvature, or its step could be huge. It is scaled down for light rows.
     min_leaf_weight = 0.0
 
     @abstractmethod
@@ -43,17 +43,49 @@ class SquaredLoss(Loss):
         return y - scores, None
 
 
-class AbsoluteLoss(Loss):
-    """It has no curvature, so trees fit the signs of the residuals, and each leaf then takes their median."""
+class RobustLoss(Loss):
+    """It has too little curvature for a second-order step, so trees fit its slopes and leaves take their own steps."""
+
+    @abstractmethod
+    def steps(self, residuals: np.ndarray, weight: np.ndarray | None, leaves: Runs) -> np.ndarray:
+        """The step for each run of rows."""
 
     def scoring(self, data: Data) -> Scoring:
-        return Scoring((float(run_medians(data.y[:, 0], data.weight, Runs(np.array([data.n_rows])))[0]),))
+        return Scoring(tuple(self.steps(data.y[:, 0], data.weight, Runs(np.array([data.n_rows]))).tolist()))
+
+
+class QuantileLoss(RobustLoss):
+    def __init__(self, share: float, scale: float = 1.0) -> None:
+        self.share, self.scale = share, scale
 
     def losses(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        return np.abs(y - scores[0])
+        return (y - scores[0]) * self.slopes(y, scores)[0][0]
 
     def slopes(self, y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, None]:
-        return np.sign(y - scores), None
+        return self.scale * (self.share * (y > scores) - (1 - self.share) * (y < scores)), None
+
+    def steps(self, residuals: np.ndarray, weight: np.ndarray | None, leaves: Runs) -> np.ndarray:
+        return run_quantiles(residuals, weight, leaves, self.share)
+
+
+class HuberLoss(RobustLoss):
+    """Squared for the ``share`` of the rows with the smallest residuals, and absolute beyond. Each stage moves it."""
+
+    def __init__(self, share: float, weight: np.ndarray) -> None:
+        self.share, self.weight, self.bend = share, weight, 0.0
+
+    def losses(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return huber(self.bend, y - scores[0])
+
+    def slopes(self, y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, None]:
+        self.bend = run_quantiles(np.abs(y - scores[0]), self.weight, Runs(np.array([len(y)])), self.share)[0]
+        return (y - scores).clip(-self.bend, self.bend), None
+
+    def steps(self, residuals: np.ndarray, weight: np.ndarray | None, leaves: Runs) -> np.ndarray:
+        weight = np.ones(len(residuals)) if weight is None else weight
+        medians = run_quantiles(residuals, weight, leaves)
+        pulls = (residuals - leaves.spread(medians)).clip(-self.bend, self.bend)
+        return medians + leaves.sum(weight * pulls) / leaves.sum(weight)
 
 
 class BinaryLogLoss(Loss):
@@ -88,9 +120,15 @@ class MultiLogLoss(Loss):
         return (y == np.arange(count)[:, None]) - proba, curvature
 
 
-def loss_for(name: str, data: Data) -> Loss:
+def loss_for(name: str, alpha: float, data: Data) -> Loss:
     if not data.classes:
-        return {"squared_error": SquaredLoss, "absolute_error": AbsoluteLoss}[name]()
+        losses = {
+            "squared_error": SquaredLoss(),
+            "absolute_error": QuantileLoss(0.5, scale=2),
+            "quantile": QuantileLoss(alpha),
+            "huber": HuberLoss(alpha, data.weight),
+        }
+        return losses[name]
     if np.count_nonzero(np.bincount(data.y[:, 0], data.weight)) < 2:
         raise ValueError("y has only one class among the rows with a weight, while at least 2 classes are required")
     return BinaryLogLoss() if len(data.classes[0]) == 2 else MultiLogLoss()

@@ -1,17 +1,18 @@
-"""Weighted medians of many runs or ranges at once."""
+"""Weighted medians and quantiles of many runs or ranges at once."""
 
 import numpy as np
 
 from .runs import Runs
 
 
-def run_medians(values: np.ndarray, weight: np.ndarray | None, runs: Runs) -> np.ndarray:
-    """The median of each run. Where the weight divides exactly in half, it lies midway between two values."""
+def run_quantiles(values: np.ndarray, weight: np.ndarray | None, runs: Runs, share: float = 0.5) -> np.ndarray:
+    """For each run, the value with ``share`` of the weight below it. It may lie midway between two values."""
     order = runs.argsort(values)
-    amounts = np.ones(len(values), np.int64) if weight is None else runs.fixed_point(weight[order], 60)[0]
+    # Few enough bits for a float64 to hold the sums exactly.
+    amounts = np.ones(len(values), np.int64) if weight is None else runs.fixed_point(weight[order], 52)[0]
     total = runs.sum(amounts)
-    excess = 2 * (amounts.cumsum() - runs.spread(total.cumsum() - total)) - runs.spread(total)
-    lower, upper = (order[runs.starts + runs.sum(short.astype(np.intp))] for short in (excess < 0, excess <= 0))
+    excess = amounts.cumsum() - runs.spread(total.cumsum() - total) - runs.spread(share * total)
+    lower, upper = (order[runs.starts + runs.sum(short)] for short in (excess < 0, excess <= 0))
     return values[lower] / 2 + values[upper] / 2
 
 

@@ -68,7 +68,7 @@ def earlier_trees(estimator: Any, data: Data) -> list[Grown]:
     if not (estimator.warm_start and hasattr(estimator, "model_")):
         return []
     model = estimator.model_
-    if estimator.n_estimators < (made := len(estimator._seeds)):
+    if estimator.n_estimators < (made := model.forest.n_trees // getattr(estimator, "n_trees_per_iteration_", 1)):
         raise ValueError(f"n_estimators={estimator.n_estimators} must be at least the {made} that warm_start keeps")
     classes = model.scoring.decision.classes if model.scoring.decision else ()
     same_outputs = estimator.n_outputs_ == data.y.shape[1] and all(map(np.array_equal, classes, data.classes))

@@ -11,8 +11,7 @@ from .data import Data
 from .grower import Sample, grow
 from .grown import Grown, subtree_sums
 from .held_out import reached
-from .losses import AbsoluteLoss, Loss
-from .medians import run_medians
+from .losses import Loss, RobustLoss
 from .parameters import count_features, limits_of
 from .runs import Runs
 from .search import binned_finder
@@ -40,9 +39,10 @@ class Booster:
         data, loss = scores.data, scores.loss
         self.estimator, self.scores = estimator, scores
         self.weight = None if (data.weight == 1).all() else data.weight
-        self.limits = replace(limits_of(estimator, data), min_weight_leaf=loss.min_leaf_weight * data.weight.mean())
-        if self.limits.monotonic is not None and isinstance(loss, AbsoluteLoss):
-            raise ValueError('monotonic_cst is not supported with loss="absolute_error"')
+        least = loss.min_leaf_weight * min(data.weight.mean(), 1)
+        self.limits = replace(limits_of(estimator, data), min_weight_leaf=least)
+        if self.limits.monotonic is not None and isinstance(loss, RobustLoss):
+            raise ValueError(f"monotonic_cst is not supported with loss={estimator.loss!r}")
         self.finder = binned_finder(data, count_features(estimator.max_features, data), estimator.max_bins)
 
     def stage(self, seed: np.uint64) -> Grown:
@@ -88,17 +88,17 @@ class Booster:
         if self.weight is not None:
             weight = subtree_sums(forest, np.bincount(leaves[rows], self.weight[rows], forest.n_nodes))
         value = forest.value
-        if isinstance(self.scores.loss, AbsoluteLoss):
-            medians = self._leaf_medians(rows, leaves[rows], forest.n_nodes)
-            value = np.where(forest.is_leaf, medians, subtree_sums(forest, medians * weight) / weight)[:, None]
+        if isinstance(loss := self.scores.loss, RobustLoss):
+            steps = self._leaf_steps(loss, rows, leaves[rows], forest.n_nodes)
+            value = np.where(forest.is_leaf, steps, subtree_sums(forest, steps * weight) / weight)[:, None]
         value, outputs = value * self.estimator.learning_rate, np.array([output], np.int32)
         return replace(grown, forest=replace(forest, value=value, weight=weight, output=outputs))
 
-    def _leaf_medians(self, rows: np.ndarray, leaves: np.ndarray, n_nodes: int) -> np.ndarray:
-        """The median residual of each leaf, and 0 for the other nodes."""
-        sizes, medians = np.bincount(leaves, minlength=n_nodes), np.zeros(n_nodes)
+    def _leaf_steps(self, loss: RobustLoss, rows: np.ndarray, leaves: np.ndarray, n_nodes: int) -> np.ndarray:
+        """With 0 for the inner nodes."""
+        sizes, steps = np.bincount(leaves, minlength=n_nodes), np.zeros(n_nodes)
         rows = rows[leaves.astype(np.min_scalar_type(n_nodes)).argsort(kind="stable")]
         residuals = (self.scores.y - self.scores.values[0])[rows]
         weight = None if self.weight is None else self.weight[rows]
-        medians[sizes > 0] = run_medians(residuals, weight, Runs(sizes[sizes > 0]))
-        return medians
+        steps[sizes > 0] = loss.steps(residuals, weight, Runs(sizes[sizes > 0]))
+        return steps

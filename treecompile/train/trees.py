@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 from scipy import sparse
 from sklearn.utils import Bunch, Tags
 from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.validation import check_is_fitted
 
 from ..model import Model
 from .arrays import TreeArrays
@@ -49,11 +50,13 @@ class _DecisionTree(Cart):
     cv: Any
 
     def get_depth(self) -> int:
-        self.to_model()
+        """The most splits between the root and a leaf."""
+        check_is_fitted(self)
         return self.tree_.max_depth
 
     def get_n_leaves(self) -> int:
-        self.to_model()
+        """The number of leaves."""
+        check_is_fitted(self)
         return self.tree_.n_leaves
 
     def decision_path(self, X: Any) -> sparse.csr_matrix:

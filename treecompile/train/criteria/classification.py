@@ -47,7 +47,7 @@ class _Classification(Criterion):
 
     def summarize(self, level: Level) -> tuple[np.ndarray, np.ndarray]:
         fractions = [self._fractions(level, y, count) for y, count in zip(self.y, self.n_classes, strict=True)]
-        return np.concatenate(fractions), sum(map(self.impurity, fractions)) * self.scale
+        return np.concatenate(fractions), np.add.reduce([*map(self.impurity, fractions)]) * self.scale
 
     def terms(self, level: Level) -> np.ndarray:
         y = self.y.take(level.rows, axis=1)

@@ -5,7 +5,7 @@ from scipy.special import kl_div
 
 from ..data import Data
 from ..level import Level
-from ..medians import range_medians, run_medians
+from ..medians import range_medians, run_quantiles
 from ..sides import Sides
 from .base import Criterion, variance_between
 
@@ -83,7 +83,7 @@ class AbsoluteError(_Regression):
 
     def summarize(self, level: Level) -> tuple[np.ndarray, np.ndarray]:
         y = self.y.take(level.rows, axis=1)
-        medians = np.array([run_medians(output, level.row_weight, level.runs) for output in y])
+        medians = np.array([run_quantiles(output, level.row_weight, level.runs) for output in y])
         return medians, self._mean_loss(level, self.loss(y, level.runs.spread(medians)))
 
     @staticmethod

@@ -51,7 +51,7 @@ class DenseFinder(ColumnFinder):
         columns = self._drawn(level, start, stop)
         unsorted = self.random and level.criterion.additive and not self.has_nominal
         tallied = not unsorted and self._is_worth_tallying(level, columns)
-        if not (unsorted or tallied or self.has_nominal):
+        if level.criterion.n_orders > 1 and not (unsorted or tallied or self.has_nominal):
             level = replace(level, criterion=level.criterion.for_thresholds())
         terms, source = Terms.of(level, unsorted or tallied), self._tallies.rank if tallied else self.matrix
         step = max(1, _CELLS // max(terms.values.size, 4 * len(level.rows)))
