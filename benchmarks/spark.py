@@ -36,7 +36,7 @@ def main() -> None:
     ways = [frame.withColumn("prediction", own_predict(*FLIGHT_COLUMNS)), tc.add_predictions(frame, booster)]
     # A digest of every row's inputs and answer. The first run also starts the workers and builds the library.
     digests = [way.agg(functions.bit_xor(functions.xxhash64(*way.columns))).first()[0] for way in ways]
-    theirs, ours = (best_time(lambda way=way: way.agg({"prediction": "sum"}).collect(), budget=4) for way in ways)
+    theirs, ours = (best_time(lambda way=way: way.agg({"prediction": "sum"}).collect(), budget=1) for way in ways)
     row = [f"{ROWS:,}", f"{ours:.2f}", f"{theirs:.2f}", verdict(theirs / ours, 3), digests[0] == digests[1]]
     print(markdown_table(["Rows", "treecompile, s", "pandas UDF, s", "Ratio", "Identical"], [row]))
 

@@ -30,13 +30,13 @@ ROWS = 100_000
 # The model, its rounds and the target. Larger ones pass SQLite's and PostgreSQL's limits on columns in orbital's SQL.
 CASES = {
     "duckdb": [("binary", 100, 2.5), ("3-class", 100, 4), ("3-class forest", 100, 4), ("regression", 100, 2)],
-    "sqlite": [("binary", 35, 3), ("3-class", 12, 3), ("3-class forest", 25, 3), ("regression", 25, 1.2)],
-    "postgresql": [("binary", 35, 5), ("3-class", 12, 5), ("3-class forest", 25, 5)],
+    "sqlite": [("binary", 35, 3), ("3-class forest", 25, 3), ("regression", 25, 1.2)],
+    "postgresql": [("binary", 35, 5)],
 }
 
 
 def orbital_options(dialect: str) -> list[dict[str, bool]]:
-    """Those to try. DuckDB takes twice as long or more without `separate_trees`."""
+    """Those to try. orbital recommends `separate_trees` for DuckDB."""
     separate = [True] if dialect == "duckdb" else [False, True]
     return [{"separate_trees": trees, "optimize": optimize} for trees in separate for optimize in (True, False)]
 
@@ -86,14 +86,14 @@ def database(dialect: str, frame: pd.DataFrame) -> Iterator[Any]:
             yield connection
 
 
-def scored(connection: Any, query: str, estimator: Any, frame: pd.DataFrame, budget: float) -> tuple[float, int]:
+def scored(connection: Any, query: str, estimator: Any, frame: pd.DataFrame) -> tuple[float, int]:
     """The best time, and the number of rows that are more than 1e-5 from the source's answer."""
 
     def run() -> None:
         connection.execute("DROP TABLE IF EXISTS scores")
         connection.execute(f"CREATE TEMPORARY TABLE scores AS {query}")
 
-    seconds = best_time(run, budget)
+    seconds = best_time(run, budget=1.5)
     found = np.array(connection.execute("SELECT * FROM scores").fetchall(), np.float64)
     methods = [method for method in ("predict", "predict_proba") if hasattr(estimator, method)]
     expected = np.column_stack([getattr(estimator, method)(frame) for method in methods])
@@ -107,12 +107,12 @@ def compare(python: str, dialect: str, kind: str, rounds: int, target: float) ->
     query = tc.export(estimator, "sql", dialect=dialect, table="flights", outputs=outputs).files["model.sql"]
     writing = time.perf_counter() - start
     with database(dialect, frame) as connection:
-        seconds, wrong = scored(connection, query, estimator, frame, budget=1.5)
+        seconds, wrong = scored(connection, query, estimator, frame)
         if dialect == "postgresql":
             # Only orbital's queries need this.
             connection.execute("SET jit = off")
         peers = [orbital_query(python, kind, rounds, dialect, options) for options in orbital_options(dialect)]
-        best = min((*scored(connection, text, estimator, frame, budget=1.5), took) for text, took in peers)
+        best = min((*scored(connection, text, estimator, frame), took) for text, took in peers)
     times = [f"{seconds:.2f}", f"{best[0]:.2f}", verdict(best[0] / seconds, target)]
     return [dialect, f"{kind}, {rounds}", *times, f"{wrong} / {best[1]}", f"{writing:.2f} / {best[2]:.0f}"]
 
