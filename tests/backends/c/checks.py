@@ -28,10 +28,9 @@ def boundary_rows(model, seed, dtype, count=300):
 
 def assert_agrees(engine, model, rows, bounds=None, outputs=None):
     """Results are the reference's exactly, but for an output's stated bound, and a few ulp after an exponential."""
-    refused = np.any([np.zeros(len(rows), bool), *(flags for *_, flags in rows.unscorable())], axis=0)
     for output in outputs or model.widths:
         got, expected = engine.run(output, rows), Reference(model).run(output, rows).astype(np.float64)
-        expected[refused] = np.nan if got.dtype.kind == "f" else -1
+        expected[rows.refused()] = np.nan if got.dtype.kind == "f" else -1
         steps = model.scoring.steps(output) if got.dtype.kind == "f" else ()
         rounds = any(isinstance(step, Exp | Log | Sigmoid | Softmax | Softplus) for step in steps)
         ulps, bound = 8 * np.finfo(model.scoring.dtype).eps * rounds, (bounds or {}).get(output, 0)

@@ -73,7 +73,7 @@ class Splits:
 
     @cached_property
     def side_bits(self) -> int:
-        """None where every missing value goes right, or is refused before it gets to a split."""
+        """Zero where every missing value goes right, or there is none."""
         forest, row = self.numbering.forest, self.row
         return int(forest.missing.max()).bit_length() if row.can_miss or forest.has_forks else 0
 
