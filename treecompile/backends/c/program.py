@@ -10,7 +10,6 @@ from numpy.typing import DTypeLike
 
 from ...lower import lower
 from ...lower.bypass import drop_settled, merge_leaves
-from ...lower.drop_unused import drop_unused
 from ...lower.fold_decision import fold_decision
 from ...model import NONE, Model, Output, UnsupportedModelError
 from ...model.floats import round32
@@ -66,7 +65,7 @@ class Program:
             raise ValueError(f"layout must be {choices}, not {layout!r}")
         chip, dtype = None if device is None else find_device(device), input_type(input_dtype, device)
         _require_codes_fit(model, dtype)
-        model = drop_unused(drop_settled(lower(model, dtype), dtype))
+        model = drop_settled(lower(model, dtype), dtype).without_unused()
         if layout == "auto":
             most = chip.most_branches if chip else _MOST_NODES
             small = model.forest.n_nodes <= most and model.forest.sizes.max() <= _MOST_NODES_IN_A_TREE
@@ -170,7 +169,12 @@ class Program:
             return None
         value = np.zeros((self.model.forest.n_nodes, 1))
         value[self.numbering.leaves] = self._leaf_results("prediction")
-        return Branches(self.row, merge_leaves(replace(self.model.forest, value=value)))
+        forest = self.model.forest
+        merged = merge_leaves(replace(forest, value=value))
+        # Both trees read one table of sets, so the merged one keeps the other's numbers for them.
+        number = {codes.tobytes(): position for position, codes in enumerate(forest.sets)}
+        numbers = np.array([*(number[codes.tobytes()] for codes in merged.sets), NONE], np.int32)
+        return Branches(self.row, replace(merged, set=numbers[merged.set], sets=forest.sets))
 
     @property
     def walks(self) -> bool:
