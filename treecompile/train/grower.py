@@ -41,18 +41,16 @@ def grow(
     record, budget = Record(), _LeafBudget(limits)
     while True:
         record.add_nodes(level)
-        if leaves is not None:
-            leaves[level.rows] = level.runs.spread(level.id)
         nodes = _splittable(level, record.depth, pure)
-        if not nodes.size:
-            break
-        level = level.take(nodes)
-        splits = budget.affordable(level, _worthwhile(level, finder.find(level)))
+        parents, splits = _splits(finder, level, nodes, budget)
+        if leaves is not None and len(splits) < len(level):
+            ended = level.take(np.delete(np.arange(len(level)), nodes[splits.node]))
+            leaves[ended.rows] = ended.runs.spread(ended.id)
         if not len(splits):
             break
-        if len(splits) < len(level):
-            level = level.take(splits.node)
-        parents, level = level, _children(level, splits, _goes_left(finder, level, splits), record.n_nodes)
+        if len(splits) < len(parents):
+            parents = parents.take(splits.node)
+        level = _children(parents, splits, _goes_left(finder, parents, splits), record.n_nodes)
         record.add_splits(parents, splits)
     return record.finish().finished(limits, leaves)
 
@@ -65,7 +63,9 @@ def _roots(criterion: Criterion, limits: Limits, samples: Sequence[Sample]) -> L
     tree, seed = np.arange(len(samples)), np.array([sample.seed for sample in samples], np.uint64)
     weight = _node_weights(runs, row_weight)
     # `summarize` replaces the value and the impurity.
-    level = Level(criterion, limits, runs, rows, row_weight, tree, ~tree, tree, seed, weight, weight, weight, weight)
+    level = Level(
+        criterion, limits, runs, (rows, row_weight), None, tree, ~tree, tree, seed, weight, weight, weight, weight
+    )
     level.value, level.impurity = criterion.summarize(level)
     if limits.monotonic is not None:
         level.bounds = np.array([[-np.inf], [np.inf]]).repeat(len(samples), axis=1)
@@ -87,9 +87,16 @@ def _splittable(level: Level, depth: int, pure: np.ndarray) -> np.ndarray:
     return nodes[level.id[nodes].argsort(kind="stable")]
 
 
-def _worthwhile(level: Level, splits: Splits) -> Splits:
-    least = level.limits.min_impurity_decrease
-    return splits.take(splits.gain / level.root_weight[splits.node] + _EPSILON >= least) if least else splits
+def _splits(finder: Finder, whole: Level, nodes: np.ndarray, budget: "_LeafBudget") -> tuple[Level, Splits]:
+    """These nodes as a level, and the splits to make among them."""
+    level = whole.take(nodes)
+    if not nodes.size:
+        return level, Splits.joined([])
+    level.whole = whole
+    splits = finder.find(level)
+    if least := level.limits.min_impurity_decrease:
+        splits = splits.take(splits.gain / level.root_weight[splits.node] + _EPSILON >= least)
+    return level, budget.affordable(level, splits)
 
 
 def _goes_left(finder: Finder, level: Level, splits: Splits) -> np.ndarray:
@@ -120,8 +127,8 @@ def _children(level: Level, splits: Splits, left: np.ndarray, first_id: int) -> 
         level.criterion,
         level.limits,
         runs,
-        level.rows.take(order),
-        row_weight,
+        (level.rows.take(order), row_weight),
+        None,
         id=np.concatenate([ids, ids + 1]),
         parent=level.id[parent],
         tree=level.tree[parent],

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -43,9 +43,10 @@ class Level:
     criterion: Criterion
     limits: Limits
     runs: Runs
-    rows: np.ndarray
-    # None if every entry weighs 1. Integers are quicker than floats.
-    row_weight: np.ndarray | None
+    # The rows and the weights of all entries, or None if each weighs 1. Integers are quicker than floats.
+    store: tuple[np.ndarray, np.ndarray | None]
+    # Where each node's entries start in `store`, unless it holds just these. They are copied only on demand.
+    places: np.ndarray | None
     # The rest have the nodes along their last axis. Ids count breadth first, so siblings differ by one.
     id: np.ndarray
     parent: np.ndarray
@@ -57,9 +58,23 @@ class Level:
     impurity: np.ndarray
     # Shape (2, nodes): the least and the greatest value that monotonic constraints allow.
     bounds: np.ndarray | None = None
+    # The level before its leaves were set aside: all the left children, then all the right ones.
+    whole: Level | None = None
 
     def __len__(self) -> int:
         return len(self.id)
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self._entries()[0]
+
+    @property
+    def row_weight(self) -> np.ndarray | None:
+        return self._entries()[1]
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.store[1] is not None
 
     @property
     def min_leaf_weight(self) -> np.ndarray | None:
@@ -72,8 +87,7 @@ class Level:
         return values if self.row_weight is None else values * self.row_weight
 
     def take(self, nodes: np.ndarray) -> Level:
-        runs, pick = self.runs.select(nodes)
-        return self._with(runs, pick, nodes)
+        return self._with(nodes, self.store, (self.runs.starts if self.places is None else self.places)[nodes])
 
     def parts(self, cost: np.ndarray, budget: int) -> Iterator[tuple[int, Level]]:
         """Stretches of nodes, each with its first node. One of several nodes costs under twice the budget."""
@@ -84,16 +98,23 @@ class Level:
         alone = cost > budget
         breaks = np.flatnonzero((np.diff(spent // budget) > 0) | alone[:-1]) + 1
         for start, stop in pairwise([0, *breaks.tolist(), len(self)]):
-            entries = itemgetter(slice(self.runs.starts[start], self.runs.stops[stop - 1]))
-            yield start, self._with(Runs(self.runs.sizes[start:stop]), entries, slice(start, stop))
+            nodes, entries = slice(start, stop), slice(self.runs.starts[start], self.runs.stops[stop - 1])
+            rows, weight = self._entries()
+            yield start, self._with(nodes, (rows[entries], None if weight is None else weight[entries]), None)
 
-    def _with(self, runs: Runs, pick: Callable[[np.ndarray], np.ndarray], nodes: Any) -> Level:
+    def _entries(self) -> tuple[np.ndarray, np.ndarray | None]:
+        if self.places is not None:
+            (rows, weight), fill = self.store, partial(self.runs.filled_from, starts=self.places)
+            self.store, self.places = (fill(rows), None if weight is None else fill(weight)), None
+        return self.store
+
+    def _with(self, nodes: Any, store: tuple[np.ndarray, np.ndarray | None], places: np.ndarray | None) -> Level:
         return Level(
             self.criterion,
             self.limits,
-            runs,
-            pick(self.rows),
-            None if self.row_weight is None else pick(self.row_weight),
+            Runs(self.runs.sizes[nodes]),
+            store,
+            places,
             self.id[nodes],
             self.parent[nodes],
             self.tree[nodes],

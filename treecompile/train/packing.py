@@ -17,6 +17,8 @@ class Packing:
             self.places.insert(0, (word, used))
             used += width
         self.widths, self.n_words = widths, min(word + 1, len(widths))
+        # The word that holds the last row. Rows that each need a word are left as they are.
+        self.last_word = 0 if self.n_words < len(widths) else -1
 
     def pack(self, rows: np.ndarray) -> np.ndarray:
         if self.n_words == len(rows):

@@ -1,8 +1,5 @@
 """Arrays whose last axis is cut into runs, so that one NumPy call serves many nodes."""
 
-from collections.abc import Callable
-from operator import itemgetter
-
 import numpy as np
 
 
@@ -54,13 +51,11 @@ class Runs:
         """The positions that fill these runs from ranges of another array, which begin at ``starts``."""
         return np.arange(self.stops[-1]) + self.spread(starts - self.starts)
 
-    def select(self, chosen: np.ndarray) -> tuple["Runs", Callable[[np.ndarray], np.ndarray]]:
-        """The chosen runs, and a function that picks their elements from an array."""
-        runs, starts = Runs(self.sizes[chosen]), self.starts[chosen]
-        if runs.stops[-1] < 400 * len(runs):
-            return runs, itemgetter(runs.copied_from(starts))
-        pieces = [*map(slice, starts.tolist(), self.stops[chosen].tolist())]
-        return runs, lambda values: np.concatenate([values[piece] for piece in pieces])
+    def filled_from(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """``values[self.copied_from(starts)]``."""
+        if self.stops[-1] < 400 * len(self):
+            return values.take(self.copied_from(starts))
+        return np.concatenate([values[at : at + n] for at, n in zip(starts.tolist(), self.sizes.tolist(), strict=True)])
 
     def argsort(self, values: np.ndarray) -> np.ndarray:
         """Sorts within each run, several times as fast as ``lexsort``. Equal values come in any order."""

@@ -54,7 +54,7 @@ class Terms:
     @property
     def own(self) -> slice:
         """The criterion's terms, without the weight."""
-        return slice(None if self.level.row_weight is None else -1)
+        return slice(-1 if self.level.is_weighted else None)
 
 
 @dataclass(eq=False)
@@ -79,12 +79,18 @@ class Sides:
     # Only for a criterion that is not additive.
     lineup: Lineup
 
-    def __init__(self, terms: Terms, node: np.ndarray, sums: np.ndarray, count: np.ndarray) -> None:
-        """``sums``, of shape (terms, lanes, cuts), and ``count`` describe the entries that go left."""
+    def __init__(
+        self, terms: Terms, node: np.ndarray, sums: np.ndarray, count: np.ndarray, runs: Runs | None = None
+    ) -> None:
+        """``sums``, of shape (terms, lanes, cuts), and ``count`` describe the entries that go left.
+
+        ``node`` is given for each cut, or for each of the ``runs`` of cuts.
+        """
+        self.runs = runs
         self.terms, self.level, self.node, self.sums = terms, terms.level, node, sums
         self.left_count, self.right_count = count, self.spread(self.level.runs.sizes) - count
         # A cut with nothing to its right is never taken, but its gain must be finite.
-        if self.level.row_weight is None:
+        if not self.level.is_weighted:
             self.left_weight, self.right_weight = count.astype(np.float64), np.maximum(self.right_count, 1.0)
         else:
             unit = self.spread(terms.unit[-1])
@@ -94,7 +100,10 @@ class Sides:
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Values with the nodes along their last axis, in the shape (..., 1, cuts)."""
-        return (values if values.shape[-1] == 1 else values.take(self.node, axis=-1))[..., None, :]
+        if values.shape[-1] > 1:
+            values = values.take(self.node, axis=-1)
+            values = values if self.runs is None else self.runs.spread(values)
+        return values[..., None, :]
 
     def left(self) -> np.ndarray:
         """Shape (terms, lanes, cuts): the sums of the criterion's terms."""

@@ -29,7 +29,9 @@ class Bins:
             of_row[:, index] = first + edges[-1].searchsorted(values)
             first += len(edges[-1])
         column = np.arange(data.n_columns).repeat([*map(len, edges)])
-        return cls(of_row.astype(np.min_scalar_type(first)), column, keys_of(canonical(np.concatenate(edges))))
+        return cls(
+            of_row.astype(np.uint16) if first < 2**16 else of_row, column, keys_of(canonical(np.concatenate(edges)))
+        )
 
 
 def pool_rare_categories(data: Data, max_bins: int) -> Data:

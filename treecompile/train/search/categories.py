@@ -54,7 +54,7 @@ def _scores(groups: Cells, trials: Runs, run: np.ndarray, group: np.ndarray) -> 
     """Trial ``t`` sorts categories by the mean of term ``t``, or by whether they are in subset ``t + 1``."""
     assert groups.sums is not None
     sums = groups.sums[:, 0]
-    weight = sums[-1 if groups.terms.level.row_weight is None else -2]
+    weight = sums[-2 if groups.terms.level.is_weighted else -1]
     n_orders = groups.terms.level.criterion.n_orders
     if n_orders == 1:
         return sums[0] / weight
@@ -93,7 +93,7 @@ def _splits(lined: Cells, run: np.ndarray, cell: np.ndarray, gain: np.ndarray, n
 
 
 def _weights(cells: Cells) -> np.ndarray:
-    if cells.terms.level.row_weight is None:
+    if not cells.terms.level.is_weighted:
         return np.ones(cells.key.size, np.int64) if cells.sums is None else cells.sums[-1, 0]
     return cells.added()[len(cells.terms.total) - 1, 0]
 

@@ -11,6 +11,7 @@ from ..level import Level, Splits
 from ..runs import Runs
 from ..sides import Terms
 from .cells import Cells, canonical
+from .columns import gathered, lanes
 from .finder import ColumnFinder
 from .numbers import random_splits
 from .tallies import Tallies
@@ -31,7 +32,7 @@ class DenseFinder(ColumnFinder):
         self.has_gaps = bool(np.isnan(self.matrix).any())
 
     def values(self, level: Level, features: np.ndarray) -> np.ndarray:
-        return _gathered(self.matrix, level.rows, level.runs, features)
+        return gathered(self.matrix, level.rows, level.runs, features)
 
     @cached_property
     def _n_distinct(self) -> np.ndarray:
@@ -57,7 +58,7 @@ class DenseFinder(ColumnFinder):
         step = max(1, _CELLS // max(terms.values.size, 4 * len(level.rows)))
         for lane in range(0, len(columns), step):
             column = columns[lane : lane + step]
-            values = _lanes(source, level.rows, column) if alike else _gathered(source, level.rows, level.runs, column)
+            values = lanes(source, level.rows, column) if alike else gathered(source, level.rows, level.runs, column)
             if unsorted:
                 yield random_splits(terms, column, values, self.salt, self.has_gaps)
             elif tallied:
@@ -72,17 +73,3 @@ class DenseFinder(ColumnFinder):
         # Ranking all columns pays only if their values repeat.
         repeats = 4 * self._n_distinct.sum() < self.matrix.size
         return bool(repeats and self._n_distinct[columns].sum() < 2 * n_cells)
-
-
-def _gathered(matrix: np.ndarray, rows: np.ndarray, runs: Runs, column: np.ndarray) -> np.ndarray:
-    """Each entry's value in the column that is given for its run."""
-    places = runs.spread(column * matrix.shape[1])
-    places += rows
-    return matrix.take(places, mode="wrap")
-
-
-def _lanes(matrix: np.ndarray, rows: np.ndarray, column: np.ndarray) -> np.ndarray:
-    """`_gathered`, where a lane has the same column for all runs."""
-    if len(column) == len(matrix):
-        return matrix.take(rows, axis=1, mode="wrap")
-    return np.array([matrix[number].take(rows, mode="wrap") for number in column[:, 0].tolist()])

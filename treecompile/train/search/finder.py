@@ -35,7 +35,7 @@ class ColumnFinder(ABC):
 
     def find(self, level: Level) -> Splits:
         found, waiting = [], np.arange(len(level))
-        if by_size := len(level) > 64 and len(level.rows) > _LEAST_SORTED:
+        if by_size := len(level) > 64 and level.runs.stops[-1] > _LEAST_SORTED:
             # Nodes of one size suit one way of searching, and their runs do not surprise the branch predictor.
             waiting = level.runs.sizes.clip(max=2**16 - 1).astype(np.uint16).argsort(kind="stable")
             level = level.take(waiting)

@@ -45,7 +45,7 @@ def random_splits(terms: Terms, column: np.ndarray, values: np.ndarray, salt: np
     sums = terms.packing.unpack(_sums_where(left, terms.words, runs))
     possible = (sums[-1] > 0) & (sums[-1] < runs.sizes)
     # As `Sides` does for the right, keep the gain of an empty left side finite.
-    sums[-1 if level.row_weight is None else -2] += sums[-1] == 0
+    sums[-2 if level.is_weighted else -1] += sums[-1] == 0
     flat, gain = contenders(Sides(terms, np.arange(len(level)), sums[:-1], sums[-1]), possible, lambda: column)
     won = first_drawn(level, flat % len(level), salts.take(flat))
     flat = flat[won]

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..chance import priority
 from ..level import Level, Splits
-from ..runs import Runs
 from ..sides import Lineup, Sides
 from .cells import Cells
 
@@ -27,7 +26,7 @@ def scan(cells: Cells, salt: np.ndarray, barred: np.ndarray | None = None) -> tu
     if barred is not None:
         possible &= ~barred
     if 3 * np.count_nonzero(possible) > possible.size > 0 and level.criterion.additive:
-        flat, gain = contenders(_at_all_cells(cells), possible, lambda: runs.spread(cells.column), runs)
+        flat, gain = contenders(_at_all_cells(cells), possible, lambda: runs.spread(cells.column))
     else:
         flat, gain = _scan_only(cells, possible.ravel().nonzero()[0])
     lane = flat // key.shape[1]
@@ -37,12 +36,10 @@ def scan(cells: Cells, salt: np.ndarray, barred: np.ndarray | None = None) -> tu
     return lane[won], run[won], cell[won], gain[won]
 
 
-def contenders(
-    sides: Sides, possible: np.ndarray, columns: Callable[[], np.ndarray], runs: Runs | None = None
-) -> tuple[np.ndarray, np.ndarray]:
+def contenders(sides: Sides, possible: np.ndarray, columns: Callable[[], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The flat positions and the gains of the allowed cuts that are tied for the best of their node.
 
-    ``columns`` gives the column of each cut. ``runs`` of cuts with one node make this quicker.
+    ``columns`` gives the column of each cut.
     """
     level = sides.level
     allowed = _within_limits(sides, possible, columns)
@@ -50,10 +47,7 @@ def contenders(
     gain *= allowed
     top = gain[0] if len(gain) == 1 else gain.max(axis=0)
     best = np.zeros(len(level))
-    if runs is None:
-        np.maximum.at(best, sides.node, top)
-    else:
-        np.maximum.at(best, sides.node[runs.starts], np.maximum.reduceat(top, runs.starts))
+    np.maximum.at(best, sides.node, top if sides.runs is None else np.maximum.reduceat(top, sides.runs.starts))
     allowed &= gain >= sides.spread(best * _TIE)
     flat = allowed.ravel().nonzero()[0]
     return flat, gain.take(flat)
@@ -96,10 +90,10 @@ def _within_limits(sides: Sides, allowed: np.ndarray, columns: Callable[[], np.n
 def _at_all_cells(cells: Cells) -> Sides:
     running, earlier = _running_sums(cells)
     running -= cells.runs.spread(earlier)[:, None]
-    node = cells.runs.spread(cells.node)
+    terms, runs = cells.terms, cells.runs
     if cells.sums is None:
-        return Sides(cells.terms, node, cells.terms.packing.unpack(running), cells.runs.places()[None] + 1)
-    return Sides(cells.terms, node, running[:-1], running[-1])
+        return Sides(terms, cells.node, terms.packing.unpack(running), runs.places()[None] + 1, runs)
+    return Sides(terms, cells.node, running[:-1], running[-1], runs)
 
 
 def _scan_only(cells: Cells, flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -28,7 +28,7 @@ class Tallies:
         for total, added in zip(words, terms.words, strict=True):
             for lane in places:
                 np.add.at(total, lane, added)
-        used = np.flatnonzero(words[terms.packing.places[-1][0]] != 0)
+        used = np.flatnonzero(words[terms.packing.last_word] != 0)
         cells = Runs(slots.count(used))
         key = self.keys.take(used + cells.spread(self.distinct.starts[column.ravel()] - slots.starts))
         node, sums = np.tile(np.arange(len(runs)), len(column)), terms.packing.unpack(words.take(used, axis=1))
