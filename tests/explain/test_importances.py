@@ -29,6 +29,16 @@ def test_they_match_lightgbms(kind, theirs):
     assert tc.feature_importances(booster, kind) == expected
 
 
+def test_an_oblique_trees_do_not_depend_on_units():
+    X, y = penguins()
+    in_grams, in_other_units = (
+        tc.ObliqueTreeClassifier(max_depth=2).fit(X.assign(body_mass_g=X["body_mass_g"] / unit), y)
+        for unit in (1, 1024)
+    )
+    found = tc.feature_importances(in_grams)
+    assert found["body_mass_g"] > 0.1 and found == pytest.approx(tc.feature_importances(in_other_units))
+
+
 def test_without_gains_each_split_counts_once():
     assert tc.feature_importances(weather()) == {"outlook": 0.5, "humidity": 0.5}
     with pytest.raises(ValueError, match="does not keep the gains"):
