@@ -162,3 +162,20 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_one_line(booster, penguins):
     result = subprocess.run(limited, capture_output=True)
     assert (result.stderr, result.returncode) == (b"Error: .: File too large\n", 4)
     assert [path.name for path in Path().iterdir()] == ["model.txt"]
+
+
+@posix
+def test_a_signal_during_a_query_prints_nothing():
+    script = """
+import os, signal, threading
+from treecompile.cli import app, main
+from treecompile.cli.data.database import scratch_database
+def run(arguments):
+    with scratch_database() as database:
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGTERM)).start()
+        database.run("SELECT sum(hash(range)) FROM range(5000000000)").fetchnumpy()
+app.run = run
+main()
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (result.stderr, result.returncode) == (b"", 143)

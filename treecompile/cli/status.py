@@ -18,7 +18,6 @@ class Status(IntEnum):
     UNAVAILABLE = 3
     # The disk or the memory is full, or the system refused something else.
     SYSTEM = 4
-    INTERRUPTED = 130
     CLOSED_PIPE = 141
 
 
@@ -33,7 +32,7 @@ def reporting() -> Iterator[None]:
             warnings.showwarning = _show_warning
             yield
         sys.stdout.flush()
-    except BaseException as error:
+    except Exception as error:
         if (ending := _ending(error)) is None:
             raise
         status, message = ending
@@ -49,11 +48,10 @@ def print_error(message: str) -> None:
     tell("Error", "bold red", " ".join(message.splitlines()))
 
 
-def _ending(error: BaseException) -> tuple[int, str] | None:
-    # DuckDB, and a module that is being imported, raise errors of their own from a signal.
-    for each in (error, error.__cause__, error.__context__):
-        if isinstance(each, KeyboardInterrupt | SystemExit):
-            return getattr(each, "code", Status.INTERRUPTED), ""
+def _ending(error: Exception) -> tuple[int, str] | None:
+    if isinstance(error.__cause__, SystemExit):
+        # A signal arrived while an extension module was being imported.
+        return None
     if isinstance(error, BrokenPipeError):
         return Status.CLOSED_PIPE, ""
     if isinstance(error, OSError):

@@ -23,8 +23,9 @@ class _Console(Console):
 
 def _console(stderr: bool = False) -> Console:
     console = _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    # Nothing is wrapped or cut for a pipe or a file.
-    console.width = console.width if console.is_terminal else 10_000
+    if not console.is_terminal:
+        # Nothing is wrapped for a pipe or a file.
+        console.width = 2**20
     return console
 
 
@@ -34,11 +35,11 @@ def plain(text: object, style: str = "") -> Text:
 
 
 def say(text: object = "", style: str = "") -> None:
-    _console().print(plain(text, style), soft_wrap=True)
+    _console().print(plain(text, style))
 
 
 def tell(kind: str, style: str, message: object) -> None:
-    _console(stderr=True).print(plain(f"{kind}:", style), _one_line(message), soft_wrap=True)
+    _console(stderr=True).print(plain(f"{kind}:", style), _one_line(message))
 
 
 def note(messages: Iterable[str]) -> None:

@@ -74,7 +74,7 @@ def _print_columns(data: TrainingData) -> None:
     classes = counted(len(set(data.y.tolist())), "class", "classes")
     task = f"classification ({classes})" if data.classifies else "regression"
     size = f"{counted(len(data.y), 'row')} and {counted(len(data.names), 'column')}"
-    terminal.say(f"Read {size}, to predict {data.readings[0]['column']} by {task}", "bold")
+    terminal.say(f"Predicting {data.readings[0]['column']} by {task}, from {size}", "bold")
     terminal.say()
     # Of a wide table, the plain numbers are the columns that need no second look.
     shown = [each for at, each in enumerate(data.readings) if at < _COLUMNS_SHOWN or each["read_as"] != "number"]

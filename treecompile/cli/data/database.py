@@ -39,7 +39,11 @@ def scratch_database() -> Iterator[Database]:
         try:
             with duckdb.connect(config={**_SETTINGS, "temp_directory": str(Path(folder, "spill"))}) as connection:
                 connection.execute("SET enable_progress_bar = false")
-                yield Database(connection, Path(folder))
+                try:
+                    yield Database(connection, Path(folder))
+                finally:
+                    # After a signal, closing would wait for the query that its threads are still running.
+                    connection.interrupt()
         except duckdb.OutOfMemoryException as error:
             raise MemoryError from error
         except duckdb.IOException as error:

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TextIO
+from contextlib import contextmanager
+from typing import Literal, TextIO
 
 from ..options import Reading
+from ..outputs import naming
 from .batch import Batch
 from .cells import Spelling
 from .database import Database
@@ -85,8 +87,10 @@ class TextFile(DataFile):
             size -= len(block)
             block = self.read_lines(int(min(size, _BLOCK))) if size > 0 else ""
 
-    def open_copy(self, mode: str = "r") -> TextIO:
-        return self.copy.open(mode, encoding="utf-8", newline="\n")  # type: ignore[return-value]
+    @contextmanager
+    def open_copy(self, mode: Literal["r", "w"] = "r") -> Iterator[TextIO]:
+        with naming(self.database.scratch), self.copy.open(mode, encoding="utf-8", newline="\n") as file:
+            yield file
 
     def line(self, index: int) -> str:
         """Where a line of the current batch is."""
