@@ -54,12 +54,13 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
 
     @property
     def feature_importances_(self) -> np.ndarray:
-        """Each column's share of the gain of all splits. A derived feature shares its gain among its sources."""
+        """Each column's share of the gain of all splits. A linear combination shares its gain among its terms."""
         model = self.to_model()
         splits = ~model.forest.is_leaf
         gains = np.bincount(model.forest.feature[splits], self._credit(model.forest)[splits], len(model.definitions))
         for number, feature in reversed(list(enumerate(model.features, model.n_inputs))):
-            np.add.at(gains, list(feature.sources), gains[number] / len(feature.sources))
+            sizes = np.array(getattr(feature, "sizes", None) or [1.0] * len(feature.sources))
+            np.add.at(gains, list(feature.sources), gains[number] * sizes / sizes.sum())
         return gains[: model.n_inputs] / (gains[: model.n_inputs].sum() or 1.0)
 
     def __sklearn_tags__(self) -> Tags:

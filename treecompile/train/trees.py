@@ -84,6 +84,7 @@ class _DecisionTree(Cart):
     def _fit(self, data: Data) -> Model:
         self.max_features_ = count_features(self.max_features, data)
         grown, self.ccp_alpha_ = self._grow(data), self.ccp_alpha
+        self.__dict__.pop("cv_path_", None)
         if self.ccp_alpha == "cv":
             self.cv_path_ = cross_validated_path(grown, data, self._grow, CRITERIA[self.criterion], self.cv)
             self.ccp_alpha_ = self.cv_path_.best_alpha

@@ -56,7 +56,7 @@ class ColumnFinder(ABC):
 
     @abstractmethod
     def values(self, level: Level, features: np.ndarray) -> np.ndarray:
-        """See `Finder`."""
+        """The float32 value at each entry of the one column that is given for its node."""
 
     @abstractmethod
     def _cost(self, level: Level, n_columns: int) -> np.ndarray:
