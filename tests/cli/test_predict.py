@@ -165,15 +165,16 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_one_line(booster, penguins):
 
 
 @posix
-def test_a_signal_during_a_query_prints_nothing():
+def test_a_signal_that_a_library_turns_into_an_error_prints_nothing():
     script = """
-import os, signal, threading
+import signal
 from treecompile.cli import app, main
-from treecompile.cli.data.database import scratch_database
 def run(arguments):
-    with scratch_database() as database:
-        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGTERM)).start()
-        database.run("SELECT sum(hash(range)) FROM range(5000000000)").fetchnumpy()
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except SystemExit:
+        pass
+    raise RuntimeError("Query interrupted")
 app.run = run
 main()
 """
