@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,11 +16,7 @@ VARIANTS = {
     "boost10": {"trials": 10},
 }
 # Soybean's tests tie so often that the reference's rounding decides some, and later trees then differ.
-SAME_TREES = [
-    *((name, variant) for name in ("iris", "vote", "credit-g", "soybean") for variant in ("default", "plain")),
-    *((name, "winnow") for name in ("iris", "vote")),
-    *((name, "boost10") for name in ("iris", "vote", "credit-g")),
-]
+SAME_TREES = [*product(["iris", "vote", "credit-g"], VARIANTS), ("soybean", "default"), ("soybean", "plain")]
 
 
 def n_leaves(estimator):

@@ -26,8 +26,7 @@ class ID3Classifier(ClassicClassifier):
     """
 
     def __init__(self, *, max_depth: int | None = None, categorical_features: Any = None) -> None:
-        self.max_depth = max_depth
-        self.categorical_features = categorical_features
+        self._store(locals())
 
     def _fit(self, data: Data) -> Model:
         sample = Sample.of(data)

@@ -123,7 +123,7 @@ class InformationGrower(Grower):
             nodes,
             gain[best],
             weights=np.column_stack([left[:, best].sum(axis=0), right[:, best].sum(axis=0)]),
-            neighbours=value[places[best, None] + [-1, 0]],
+            neighbours=np.column_stack([value[places[best] - 1], value[places[best]]]),
             count=np.diff(firsts, append=len(gain)),
             span=value[bounds[nodes + 1] - 1] - value[bounds[nodes]],
         )

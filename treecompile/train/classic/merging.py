@@ -32,10 +32,19 @@ class Groups:
         pairs &= ~self.in_chain[:, None, :] | (self.slots[:, None] + 1 == self.slots)
         self._measure(*np.nonzero(pairs))
 
-    def nearest(self, distances: np.ndarray, tolerance: np.ndarray | float) -> tuple[np.ndarray, ...]:
-        """For some tables' ``distances``: the two slots of the first pair near the least, and their distance."""
-        flat = distances.reshape(len(distances), len(self.slots) ** 2)
-        pair = (flat <= (flat.min(axis=1) + tolerance)[:, None]).argmax(axis=1)
+    def nearest(self, distances: np.ndarray, margin: np.ndarray | float) -> tuple[np.ndarray, ...]:
+        """For some tables' ``distances``: the two slots of the nearest pair, and their distance.
+
+        The pairs are scanned in order, and a later one must be ``margin`` nearer to replace an earlier.
+        """
+        flat, tables = distances.reshape(len(distances), len(self.slots) ** 2), np.arange(len(distances))
+        least, margin = flat.min(axis=1), np.broadcast_to(margin, len(flat))
+        # The scan cannot pass over the first pair near the least, unless an earlier one is nearly as near.
+        pair = (flat <= (least + 2 * margin)[:, None]).argmax(axis=1)
+        tables = tables[flat[tables, pair] > least]
+        pair[tables] = 0
+        while (tables := tables[flat[tables, pair[tables]] - margin[tables] > least[tables]]).size:
+            pair[tables] = (flat[tables] < (flat[tables, pair[tables]] - margin[tables])[:, None]).argmax(axis=1)
         return *np.divmod(pair, len(self.slots)), flat[np.arange(len(flat)), pair]
 
     def merge(self, tables: np.ndarray, kept: np.ndarray, gone: np.ndarray) -> None:

@@ -15,7 +15,7 @@ def boost(learner: Learner, trials: int) -> list[MultiwayTree]:
     if trials == 1:
         return trees
     # The later trees are held to about the size of the first.
-    leaves = trees[0].leaf_sums(trees[0].stats.any(axis=1))[0]
+    leaves = trees[0].leaf_sums(trees[0].stats.sum(axis=1) > 0)[0]
     later = replace(
         learner, grower=replace(learner.grower, leaves_per_case=1.1 * leaves / weights.sum()), regrows=False
     )

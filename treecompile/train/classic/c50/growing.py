@@ -23,6 +23,8 @@ class C50Grower(C45Grower):
     allowed: list[int]
     # How many leaves a node may have for each unit of its weight.
     leaves_per_case: float = np.inf
+    # Whether a test needs a minimum gain before its gain ratio counts.
+    filters_gain: bool = True
 
     min_gap = 0.0
     cut_margin = 1e-12
@@ -58,7 +60,8 @@ class C50Grower(C45Grower):
     def choose(self, level: Level, columns: list[int], offers: list[Offer]) -> np.ndarray:
         gains = np.array([offer.gain for offer in offers])
         eligible = (gains >= MIN_GAIN) & self.is_ordinary(columns)[:, None]
-        eligible &= gains >= _NEARLY * self._min_gain(level, gains, eligible)
+        if self.filters_gain:
+            eligible &= gains >= _NEARLY * self._min_gain(level, gains, eligible)
         chosen, best = np.full(len(level), NONE), np.zeros((3, len(level)))
         for position, (column, offer, ratio) in enumerate(zip(columns, offers, gain_ratios(offers), strict=True)):
             best_ratio, best_size, best_gain = best

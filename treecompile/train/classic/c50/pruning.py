@@ -46,7 +46,9 @@ class C50Pruner(Pruner):
     def leaf_errors(self, tree: MultiwayTree, leaves: np.ndarray, stats: np.ndarray) -> np.ndarray:
         """The leaves of one split that are under the minimum size count as one."""
         small = stats.sum(axis=1) < self.grower.min_cases - TOLERANCE
-        _, firsts, pool = np.unique(np.where(small, tree.parent[leaves], leaves), True, True)
+        _, firsts, pool = np.unique(
+            np.where(small, tree.parent[leaves], leaves), return_index=True, return_inverse=True
+        )
         pooled = np.zeros_like(stats)
         np.add.at(pooled, firsts[pool], stats)
         return self.estimate(pooled)
@@ -84,7 +86,8 @@ def prune_globally(tree: MultiwayTree) -> None:
     while (splits := splits[(tree.width[splits] > 0) & (as_leaf[splits] - errors[splits] <= budget)]).size:
         cost = (as_leaf[splits] - errors[splits]) / np.maximum(leaves[splits] - 1, 1)
         tied = splits[cost <= cost.min() + 1e-9]
-        weakest = np.setdiff1d(tied, np.concatenate([above for above, _ in tree.climb(tied)])[len(tied) :])
+        # A link inside another goes with it.
+        weakest = np.setdiff1d(tied, np.concatenate(list(tree.levels(tied)))[len(tied) :])
         more_errors, fewer_leaves = as_leaf[weakest] - errors[weakest], leaves[weakest] - 1
         budget -= more_errors.sum()
         if budget < 0:

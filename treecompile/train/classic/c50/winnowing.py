@@ -16,7 +16,8 @@ def winnow(learner: Learner) -> Learner:
     half = _first_half(sample)
     if not half.any():
         return learner
-    trial = replace(learner, grower=replace(grower, min_cases=max(grower.min_cases / 2, 2)), global_pruning=False)
+    lenient = replace(grower, min_cases=max(grower.min_cases / 2, 2), filters_gain=False)
+    trial = replace(learner, grower=lenient, global_pruning=False)
     costs = 1 - np.eye(sample.n_classes) if learner.costs is None else learner.costs
 
     def held_out_cost(tree: MultiwayTree) -> float:

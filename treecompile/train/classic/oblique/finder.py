@@ -14,7 +14,7 @@ from .directions import Directions
 
 # A combination has a term for at most every so many cases of its node.
 _CASES_PER_TERM = 5
-# A term is tried without if, in standard deviations, it weighs under this part of the heaviest.
+# A simpler combination drops the terms that, in standard deviations, weigh under this part of the heaviest.
 _SLIGHT = 0.1
 # A simpler split is preferred while it leaves at most this much more impurity.
 _LENIENCY = 1.01
@@ -72,7 +72,7 @@ class ObliqueFinder:
             nodes = np.flatnonzero(chosen == number)
             at, entries = searched[nodes], level.runs.spread(chosen == number)
             self.projection[level.rows[entries]] = candidate.projection[entries]
-            splits.feature[at] = [self._add(search.combination(candidate, node)) for node in nodes]
+            splits.feature[at] = [self._add(search.combination(candidate, node)) for node in nodes.tolist()]
             for name in ("gain", "threshold", "missing"):
                 getattr(splits, name)[at] = getattr(candidate, name)[nodes]
             if splits.members is not None:

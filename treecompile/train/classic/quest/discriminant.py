@@ -28,7 +28,7 @@ def _superclass(weights: np.ndarray, totals: np.ndarray) -> np.ndarray:
     first = means <= ((low + high) / 2)[:, None]
     for _ in range(weights.shape[1] - 2):
         sides = (present & first, present & ~first)
-        middle = sum(means.sum(axis=1, where=side) / np.maximum(side.sum(axis=1), 1) for side in sides) / 2
+        middle = np.mean([means.sum(axis=1, where=side) / np.maximum(side.sum(axis=1), 1) for side in sides], axis=0)
         previous, first = first, means <= middle[:, None]
         if np.array_equal(previous, first):
             break

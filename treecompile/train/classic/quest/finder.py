@@ -38,11 +38,19 @@ class QuestFinder:
         return splits.take(splits.node.argsort())
 
     def _view(self, level: Level, column: int) -> "_Numbers | _Categories":
-        x = self.data.values[column].take(level.rows).astype(np.float64)
-        weights, y = level.weighted(np.ones(len(x))), self.y.take(level.rows)
         if self.data.nominal[column]:
-            return _Categories(x, y, weights, level.runs, self.n_classes, self.data.n_categories[column])
-        return _Numbers(x, y, weights, level.runs, self.n_classes)
+            return _Categories(
+                *self._entries(level, column), level.runs, self.n_classes, self.data.n_categories[column]
+            )
+        return self._numbers(level, column)
+
+    def _numbers(self, level: Level, column: int) -> "_Numbers":
+        return _Numbers(*self._entries(level, column), level.runs, self.n_classes)
+
+    def _entries(self, level: Level, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each entry's value, class and weight."""
+        x = self.data.values[column].take(level.rows).astype(np.float64)
+        return x, self.y.take(level.rows), level.weighted(np.ones(len(x)))
 
     def _choose(self, level: Level) -> np.ndarray:
         """Each node's column, or -1 if none can split it."""
@@ -53,7 +61,7 @@ class QuestFinder:
         unsure = np.flatnonzero(log_p.min(axis=0) >= np.log(self.alpha / n_columns))
         if unsure.size and numeric.size:
             part = level.take(unsure)
-            spreads = np.array([self._view(part, column).spread_log_p() for column in numeric])
+            spreads = np.array([self._numbers(part, column).spread_log_p() for column in numeric.tolist()])
             differ = spreads.min(axis=0) < np.log(self.alpha / (n_columns + len(numeric)))
             columns[unsure[differ]] = numeric[_first_least(spreads)[differ]]
         return columns
