@@ -158,3 +158,23 @@ def test_a_warm_start_continues_the_same_model(name):
         warm.fit(X.iloc[:, 1:], y)
     with pytest.raises(ValueError, match="at least the 5"):
         warm.set_params(n_estimators=3).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        tc.DecisionTreeClassifier(min_samples_leaf=20),
+        tc.DecisionTreeRegressor(splitter="random", max_features=2, max_depth=12),
+        tc.DecisionTreeRegressor(criterion="absolute_error", max_depth=1),
+        tc.GradientBoostingRegressor(n_estimators=1, max_depth=13, max_bins=1000),
+    ],
+)
+def test_a_large_mixed_table_is_routed_as_it_was_in_training(estimator):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(35_000, 3)).round(2), columns=list("abc"))
+    X = X.assign(kind=rng.integers(0, 40, len(X)).astype(str), band=pd.qcut(X.a + X.b, 5))
+    y = (X.a * X.c + X.kind.astype(int) % 3 + rng.normal(size=len(X))).round().clip(-4, 6)
+    X = X.mask(rng.random(X.shape) < 0.05)
+    forest = estimator.set_params(random_state=0).fit(X, y).to_model().forest
+    arrivals = np.bincount(estimator.apply(X).ravel(), minlength=forest.n_nodes)
+    assert_array_equal(arrivals[forest.id[forest.is_leaf]], forest.weight[forest.is_leaf])

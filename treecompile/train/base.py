@@ -60,7 +60,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         gains = np.bincount(model.forest.feature[splits], self._credit(model.forest)[splits], len(model.definitions))
         for number, feature in reversed(list(enumerate(model.features, model.n_inputs))):
             sizes = np.array(getattr(feature, "sizes", None) or [1.0] * len(feature.sources))
-            np.add.at(gains, list(feature.sources), gains[number] * sizes / sizes.sum())
+            np.add.at(gains, list(feature.sources), gains[number] * sizes / (sizes.sum() or 1.0))
         return gains[: model.n_inputs] / (gains[: model.n_inputs].sum() or 1.0)
 
     def __sklearn_tags__(self) -> Tags:
