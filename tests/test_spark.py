@@ -1,7 +1,6 @@
 """The compiled predictor on a Spark cluster whose executors are separate processes."""
 
 import importlib.util
-import os
 import re
 import subprocess
 import sys
@@ -46,22 +45,19 @@ def test_labels_probabilities_and_leaves_are_the_sources(spark, penguins):
 
 
 @pytest.mark.system
-def test_each_executor_process_builds_a_model_once(spark):
-    rng = np.random.default_rng(0)
-    model = GradientBoostingRegressor(n_estimators=3).fit(pd.DataFrame({"id": rng.random(50)}), rng.random(50))
-
-    def builds(_):
-        from treecompile.spark import _PREDICTORS
-
-        yield os.getpid(), os.getppid(), tuple(map(id, _PREDICTORS.values()))
-
-    seen = []
+def test_each_executor_builds_a_model_at_most_once(spark, tmp_path, monkeypatch):
+    compiler, log = tmp_path / "cc", tmp_path / "log"
+    compiler.write_text(f'#!/bin/sh\necho "$@" >> "{log}"\nexec "{require_program("cc")}" "$@"\n')
+    compiler.chmod(0o755)
+    monkeypatch.setitem(spark.sparkContext.environment, "CC", str(compiler))
+    monkeypatch.setitem(spark.sparkContext.environment, "TREECOMPILE_CACHE", str(tmp_path))
+    model = GradientBoostingRegressor(n_estimators=3).fit(pd.DataFrame({"id": [0, 9]}), [0, 1])
     for _ in range(2):
-        frame = add_predictions(spark.range(0, 4000, numPartitions=8), model)
+        frame = add_predictions(spark.range(0, 4000, numPartitions=6), model)
         assert frame.agg({"prediction": "count"}).first()[0] == 4000
-        seen.append(set(spark.sparkContext.parallelize(range(8), 8).mapPartitions(builds).collect()))
-    assert len({parent for _, parent, _ in seen[1]}) == 2
-    assert seen[0] <= seen[1]
+    # The driver and two executors.
+    assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3
+    assert log.read_text().count("-shared") in (1, 2)
 
 
 @pytest.mark.system

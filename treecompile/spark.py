@@ -51,7 +51,8 @@ def add_predictions(frame: Any, source: Any, outputs: str | Sequence[str] = "pre
     pickled = pickle.dumps(model)
     job = _Job(pickled, hashlib.sha256(pickled).hexdigest(), columns)
 
-    @functions.arrow_udf(from_arrow_schema(_result_type(model, columns)))
+    # PySpark's stubs ask for a function type, which it warns against passing.
+    @functions.arrow_udf(from_arrow_schema(_result_type(model, columns)))  # type: ignore[call-overload, unused-ignore]
     def score(*arrays: pyarrow.Array) -> pyarrow.Array:
         return job.score(arrays)
 

@@ -69,8 +69,10 @@ def test_read_only_files(tmp_path):
             assert tc.compile(MODEL, "sql", connection=connection).predict(ROWS).tolist() == ANSWERS
 
 
-@pytest.mark.parametrize("dialect", [None, "sqlite"])
+@pytest.mark.parametrize("dialect", [None, "sqlite", pytest.param("clickhouse", marks=pytest.mark.system)])
 def test_embedded_engines_need_no_connection_and_pickle(dialect):
+    if dialect == "clickhouse":
+        require_module("chdb")
     predictor = pickle.loads(pickle.dumps(tc.compile(MODEL, "sql", dialect=dialect)))
     assert predictor.predict(ROWS).tolist() == ANSWERS
     assert predictor.predict([[np.nan, None]]).tolist() == [3]

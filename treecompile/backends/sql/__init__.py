@@ -15,6 +15,9 @@ from .spelling import quoted
 
 __all__ = ["DIALECTS", "compile", "export"]
 
+# Only plain words are split into schema and table, so that any other name may hold a dot.
+_QUALIFIED = re.compile(r"[\w-]+(\.\w+)+")
+
 
 def export(
     model: Model,
@@ -40,10 +43,7 @@ def export(
             "pass categories= to treecompile.load"
         )
     found = find_dialect(dialect)
-    # Only plain words are split, so that any other name may hold a dot.
-    parts = (
-        table.split(".") if isinstance(table, str) and re.fullmatch(r"[\w-]+(\.\w+)+", table) else listed(table or "")
-    )
+    parts = table.split(".") if isinstance(table, str) and _QUALIFIED.fullmatch(table) else listed(table or "")
     # A view is read with filters and limits, which a sort would keep from reaching the table.
     reading = Reading(parts, listed(keys), where, stream or form == "view")
     query = write_query(model, found, outputs, reading, name, form)

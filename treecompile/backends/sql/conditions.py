@@ -33,12 +33,13 @@ class Conditions:
         """True when a row takes that branch of ``node``, and that one alone."""
         condition = self._strict(*self._tests[node], left)
         if self._missing[node] == (Missing.LEFT if left else Missing.RIGHT) and self.may_miss[node]:
-            return self._writer.trees.or_missing(condition, self.operand(node))
+            return self._writer.trees.or_missing(condition, self._operand(node))
         return condition
 
-    def operand(self, node: int) -> str:
+    def _operand(self, node: int) -> str:
         feature, _, set_number = self._tests[node]
-        return (self._features.cells if set_number != NONE and self._named(feature) else self._features.values)[feature]
+        by_name = set_number != NONE and self._named(feature)
+        return self._features.cells[feature] if by_name else self._features.values[feature]
 
     def _named(self, feature: int) -> Input | None:
         column = self._model.definitions[feature]

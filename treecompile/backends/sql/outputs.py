@@ -68,13 +68,8 @@ class Outputs:
             return scores
         labels = [[writer.literal(label) for label in classes.tolist()] for classes in decision.classes]
         if decision.cuts is not None:
-            return [
-                writer.math.above(*parts)
-                for parts in zip(scores, map(writer.double, decision.cuts), labels, strict=True)
-            ]
-        return [
-            self._first_highest(scores[slice(*ends)], some) for ends, some in zip(decision.bounds, labels, strict=True)
-        ]
+            return [*map(writer.math.above, scores, map(writer.double, decision.cuts), labels)]
+        return [*map(self._first_highest, (scores[start:stop] for start, stop in decision.bounds), labels)]
 
     def _first_highest(self, scores: list[str], labels: list[str]) -> str:
         if len(scores) == 2:

@@ -42,7 +42,7 @@ def find_runner(dialect: Dialect, connection: Any) -> Callable[[str, list[Column
 
 
 def _run_embedded(dialect: str, query: str, columns: list[Column]) -> Results:
-    with closing(_EMBEDDED[dialect](query)) as connection:
+    with closing(_EMBEDDED[dialect]()) as connection:
         return _RUNNERS[dialect](connection, query, columns)
 
 
@@ -76,7 +76,7 @@ def _run_duckdb(connection: Any, query: str, columns: list[Column]) -> Results:
     # Without pandas, DuckDB scans only arrays of numbers, so text goes as positions in a list.
     for at, (_, is_text, cells) in enumerate(columns):
         if is_text:
-            position = {name: at for at, name in enumerate(dict.fromkeys(cells), 1)}
+            position = {name: number for number, name in enumerate(dict.fromkeys(cells), 1)}
             cells = [position[cell] for cell in cells]
             lists.append(list(position))
         arrays[f"c{at}"] = np.array(cells, np.int64 if is_text else np.float64)
@@ -108,13 +108,15 @@ def _run_mysql(connection: Any, query: str, columns: list[Column]) -> Results:
     _, sql = _statements("mysql", columns)
     statement = query.replace("%", "%%").replace(TABLE, sql.mysql_rows())
     # MySQL reads a JSON number less exactly than a string.
-    rows = [
-        [repr(min(max(x, -LARGEST), LARGEST)) if isinstance(x, float) else x for x in row] for row in _rows(columns)
-    ]
+    rows = [[_finite_text(x) if isinstance(x, float) else x for x in row] for row in _rows(columns)]
     size = max(1, _MOST_MYSQL_CELLS // len(columns))
     with closing(connection.cursor()) as cursor:
         batches = (json.dumps(rows[at : at + size], ensure_ascii=False) for at in range(0, len(rows), size))
         return [row for batch in batches for row in _tuples(cursor, statement, [batch])]
+
+
+def _finite_text(number: float) -> str:
+    return repr(min(max(number, -LARGEST), LARGEST))
 
 
 def _tuples(cursor: Any, statement: str, parameters: list[Any]) -> Results:
@@ -128,15 +130,13 @@ def _run_clickhouse(connection: Any, query: str, columns: list[Column]) -> Resul
     # Numbers travel as their bits, since ClickHouse's input formats may round.
     cells = [cells if is_text else np.array(cells, np.float64).view(np.int64).tolist() for _, is_text, cells in columns]
     lines = [json.dumps(row, ensure_ascii=False) for row in zip(*cells, strict=True)]
+    statement = sql.clickhouse_select(query.replace(TABLE, sql.clickhouse_rows()))
     connection.query(sql.clickhouse_table())
     try:
         connection.query(sql.clickhouse_insert(lines))
-        text = connection.query(
-            sql.clickhouse_select(query.replace(TABLE, sql.clickhouse_rows())), "JSONCompact"
-        ).bytes()
+        return json.loads(connection.query(statement, "JSONCompact").bytes())["data"]
     finally:
         connection.query(sql.clickhouse_drop())
-    return json.loads(text)["data"]
 
 
 def _run_spark(connection: Any, query: str, columns: list[Column]) -> Results:
@@ -152,22 +152,22 @@ def _run_spark(connection: Any, query: str, columns: list[Column]) -> Results:
         connection.catalog.dropTempView(table)
 
 
-def _open_duckdb(query: str) -> Any:
+def _open_duckdb() -> Any:
     import duckdb
 
     return duckdb.connect()
 
 
-def _open_clickhouse(query: str) -> Any:
+def _open_clickhouse() -> Any:
     from chdb.session import Session
 
     session = Session()
-    session.query(TEMPLATES.macros("loading.sql.j2").clickhouse_limits(2**20 + 4 * len(query)))
+    session.query(TEMPLATES.macros("loading.sql.j2").clickhouse_limits(2**31))
     return session
 
 
-_EMBEDDED: dict[str, Callable[[str], Any]] = {
-    "sqlite": lambda query: sqlite3.connect(":memory:"),
+_EMBEDDED: dict[str, Callable[[], Any]] = {
+    "sqlite": partial(sqlite3.connect, ":memory:"),
     "duckdb": _open_duckdb,
     "clickhouse": _open_clickhouse,
 }
