@@ -61,7 +61,9 @@ def onnx_runtime(model: Any, X: np.ndarray) -> Predict:
             model.save_model(str(CACHE / "catboost.onnx"), format="onnx")
             graph = (CACHE / "catboost.onnx").read_bytes()
         case _:
-            graph = skl2onnx.to_onnx(model, X[:1], options={"zipmap": False} if is_classifier(model) else None).SerializeToString()
+            graph = skl2onnx.to_onnx(
+                model, X[:1], options={"zipmap": False} if is_classifier(model) else None
+            ).SerializeToString()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(graph, options)

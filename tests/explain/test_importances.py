@@ -37,6 +37,7 @@ def test_an_oblique_trees_do_not_depend_on_units():
     )
     found = tc.feature_importances(in_grams)
     assert found["body_mass_g"] > 0.1 and found == pytest.approx(tc.feature_importances(in_other_units))
+    assert [found.get(name, 0) for name in X] == pytest.approx(in_grams.feature_importances_)
 
 
 def test_without_gains_each_split_counts_once():

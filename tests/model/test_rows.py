@@ -53,9 +53,7 @@ def test_an_absent_sparse_entry_is_missing_only_where_the_source_says_so():
     X = sparse.csr_array(([0.0, 5.0], [0, 1], [0, 1, 2]), shape=(2, 2))
     inputs = (Input("a"), Input("b"))
     np.testing.assert_array_equal(read_rows(Schema(inputs), X).matrix(), [[0, 0], [0, 5]])
-    np.testing.assert_array_equal(
-        read_rows(Schema(inputs, absent="missing"), X).matrix(), [[0, np.nan], [np.nan, 5]]
-    )
+    np.testing.assert_array_equal(read_rows(Schema(inputs, absent="missing"), X).matrix(), [[0, np.nan], [np.nan, 5]])
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import check_estimator, check_sample_weight_equivalence_on_dense_data
 
 import treecompile as tc
 from tests.support import ROOT
@@ -45,6 +45,10 @@ def penguins_for(name):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_checks(name):
     check_estimator(small(name))
+
+
+def test_weights_equal_repeated_rows_through_many_stages():
+    check_sample_weight_equivalence_on_dense_data("boosting", tc.GradientBoostingClassifier())
 
 
 @each_estimator

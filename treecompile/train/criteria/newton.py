@@ -6,6 +6,8 @@ from ..level import Level
 from ..sides import Sides
 from .base import Criterion
 
+_COARSENING = 2.0**18
+
 
 class Newton(Criterion):
     """One second-order step of boosting. The weight of an entry is its row's second derivative."""
@@ -22,8 +24,11 @@ class Newton(Criterion):
     def gains(self, sides: Sides) -> np.ndarray:
         gains = np.square(sides.left()[0]) / (sides.left_weight + self.l2)
         gains += np.square(sides.right()[0]) / (sides.right_weight + self.l2)
-        # Slightly more than the node's own score, so that rounding never passes for a gain.
-        gains -= sides.spread(np.square(sides.whole()[0]) / (sides.level.weight + self.l2) * (1 + 1e-12) + 1e-300)
+        own = np.square(sides.whole()[0]) / (sides.level.weight + self.l2)
+        # A gain far below the node's own score has few true digits. Adding a large number drops the rest, so
+        # that equal gains tie. Slightly more is taken off again, so that rounding never passes for a gain.
+        gains += sides.spread(own * _COARSENING)
+        gains -= sides.spread(own * (_COARSENING + 1) * (1 + 1e-15) + 1e-300)
         return gains
 
     def side_values(self, sides: Sides) -> tuple[np.ndarray, np.ndarray]:
