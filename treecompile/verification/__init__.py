@@ -41,8 +41,8 @@ def verify(
 
     Beside the rows of ``X``, it builds its own: one that reaches each leaf, and those on and beside each cut, missing
     or unseen. If that takes more than ``max_rows`` rows, it samples the nodes. ``targets`` names the targets, or maps
-    each to options for `compile`, or to a list of such. Other ``options`` are those of `load`, or those of `compile` for the one
-    target to check.
+    each to options for `compile`, or to a list of such. Other ``options`` are those of `load`, or those of `compile`
+    for the one target to check.
     """
     model = load(source, **{name: options.pop(name) for name in ("feature_names", "categories") if name in options})
     given = None if X is None else read_rows(model.schema, X)
