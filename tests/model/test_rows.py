@@ -27,6 +27,7 @@ TABLES = {
         pa.table({"size": DATA["size"][at], "colour": pa.array(DATA["colour"][at]).dictionary_encode("encode")})
         for at in (slice(2), slice(2, 4))
     ),
+    "records": lambda: pd.DataFrame(DATA).to_records(index=False),
     "mappings": lambda: [dict(zip(DATA, row, strict=True)) for row in zip(*DATA.values(), strict=True)],
     "lists": lambda: [[size, colour, "text"] for size, colour in zip(DATA["size"], DATA["colour"], strict=True)],
 }
@@ -68,6 +69,7 @@ def test_an_absent_sparse_entry_is_missing_only_where_the_source_says_so():
         (pd.DataFrame({"size": ["big"], "kind": ["a"]}), "column 'size' must hold numbers, but it holds 'big'"),
         (pd.DataFrame({"size": pd.to_datetime(["2020-01-01"]), "kind": ["a"]}), "column 'size' must hold numbers"),
         (pd.DataFrame({"size": [1], "kind": [0]}), "column 'kind' holds numbers, but the model takes names"),
+        ({"size": 1, "kind": "a"}, r"pass \[X\] for one row"),
         (pl.LazyFrame({"size": [1]}), "collect"),
     ],
 )

@@ -51,6 +51,13 @@ class Model(Predicts):
     def n_inputs(self) -> int:
         return len(self.inputs)
 
+    @property
+    def classes_(self) -> Any:
+        """The labels in the order of `predict_proba`, or a list of those for a model with several outputs."""
+        if (decision := self.scoring.decision) is None:
+            raise AttributeError("this model has no classes")
+        return decision.classes[0] if len(decision.classes) == 1 else list(decision.classes)
+
     @cached_property
     def definitions(self) -> tuple[Input | Feature, ...]:
         """The inputs, then the derived features: what a node's ``feature`` indexes."""

@@ -66,6 +66,13 @@ class Predictor(Predicts):
     def __repr__(self) -> str:
         return f"<{type(self.engine).__name__} for {self.model!r}>"
 
+    @property
+    def classes_(self) -> Any:
+        return self.model.classes_
+
+    def to_model(self) -> Model:
+        return self.model
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Engines are built anew, for the machine that unpickles them.
         return type(self), (self.model, self._build)

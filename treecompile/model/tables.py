@@ -75,6 +75,8 @@ def read_table(X: Any) -> Table:
         return _from_frame(X, X.get_columns(), X.columns, len(X), _from_polars)
     if _is_a(X, "pyarrow", "Table") or _is_a(X, "pyarrow", "RecordBatch"):
         return _from_frame(X, X.columns, X.column_names, len(X), _from_arrow)
+    if isinstance(X, dict):
+        raise TypeError("X is a dict: pass [X] for one row, or make a table of its columns")
     if hasattr(type(X), "columns"):
         # As an array, it would lose the names by which its columns are matched.
         raise TypeError(f"X is a {type(X).__name__}: collect it into a pandas, Polars or Arrow table")
@@ -94,6 +96,8 @@ def _from_frame(sliceable: Any, columns: Any, names: list[str], n_rows: int, con
 
 
 def _from_array(array: np.ndarray) -> Table:
+    if fields := array.dtype.names:
+        return Table(len(array), len(fields), lambda at: _from_array(array[fields[at]][:, None]).column(0), [*fields])
     if array.ndim != 2:
         hint = "; for one row, pass X[i:i+1] or [row]" if array.ndim == 1 else ""
         raise ValueError(f"X must have rows and columns, but its shape is {array.shape}{hint}")

@@ -21,14 +21,12 @@ def export(
     device: str | None = None,
     input_dtype: DTypeLike | None = None,
     package: str | None = None,
-    threads: int | None = None,
 ) -> Code:
     """``NAME.h`` and ``NAME.c``.
 
     ``layout`` is "ifelse", "table" or "vector"; "auto" is "ifelse" unless the model is too large for it. A ``device``
     gives code for that chip. ``input_dtype`` is the type of a row's values: float64, or float32 on a device.
-    ``package`` adds a self-test and the files of an "arduino" library or a "cmake" project. ``threads`` is accepted
-    so that the options of `compile` can be passed on; exported code starts none.
+    ``package`` adds a self-test and the files of an "arduino" library or a "cmake" project.
     """
     if package is not None and package not in PACKAGES:
         raise ValueError(f"package must be one of {', '.join(PACKAGES)}, not {package!r}")

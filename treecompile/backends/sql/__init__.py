@@ -8,7 +8,7 @@ from typing import Any
 from ...model import Model, Predictor, UnsupportedModelError
 from ..code import Code
 from .columns import listed
-from .dialects import DEFAULT, DIALECTS, TEMPLATES, find_dialect
+from .dialects import DIALECTS, TEMPLATES, find_dialect
 from .engine import SqlEngine
 from .query import TABLE, Form, Reading, write_query
 from .spelling import quoted
@@ -23,7 +23,8 @@ def export(
     model: Model,
     *,
     name: str = "model",
-    dialect: str = DEFAULT,
+    dialect: str | None = None,
+    connection: Any = None,
     table: str | Sequence[str] = "data",
     outputs: str | Sequence[str] = "prediction",
     keys: str | Sequence[str] = (),
@@ -36,13 +37,14 @@ def export(
     ``outputs`` are any of "prediction", "proba", "raw" and "leaves", or single columns of those. ``keys`` are columns
     to pass through, and ``where`` is a condition in SQL that picks the rows. ``form`` is "select", "view",
     "expression" or "dbt". On DuckDB a large model sorts the rows to score them faster, unless it must ``stream``.
+    A ``connection`` only tells the dialect.
     """
     if hashed := [column.name for column in model.inputs if column.hashed and not column.ignored]:
         raise UnsupportedModelError(
             f"SQL needs the category names of {', '.join(map(repr, hashed))}, and the model has only their hashes: "
             "pass categories= to treecompile.load"
         )
-    found = find_dialect(dialect)
+    found = find_dialect(dialect, connection)
     parts = table.split(".") if isinstance(table, str) and _QUALIFIED.fullmatch(table) else listed(table or "")
     # A view is read with filters and limits, which a sort would keep from reaching the table.
     reading = Reading(parts, listed(keys), where, stream or form == "view")
