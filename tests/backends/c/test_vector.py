@@ -141,6 +141,7 @@ def test_threads_change_no_bit(booster):
     many = np.tile(X, (40, 1))
     expected = np.tile(source.predict(X), 40)
     np.testing.assert_array_equal(tc.compile(source, threads=3).predict(many), expected)
+    np.testing.assert_array_equal(tc.compile(source, threads=3, layout="table").predict(many), expected)
     with ThreadPoolExecutor(6) as pool:
         for result in pool.map(predictor.predict, [many] * 6):
             np.testing.assert_array_equal(result, expected)

@@ -11,6 +11,7 @@ from .emulator import EmulatedEngine
 from .host import HostEngine
 from .packages import PACKAGES, packaged
 from .program import Program, input_type
+from .threads import check_threads
 
 
 def export(
@@ -52,9 +53,10 @@ def compile(
 ) -> Predictor:
     """Builds and runs the C: on this machine, where "auto" is the fastest layout, or on an emulated ``device``.
 
-    The layout "exported" is whichever `export` chooses. Only the vector layout uses ``threads``, and it reads rows in
-    their own type. The others convert them to ``input_dtype``.
+    The layout "exported" is whichever `export` chooses. The vector layout reads rows in their own type, and the others
+    convert them to ``input_dtype``.
     """
+    check_threads(threads)
     if device is None and (layout == "vector" or (layout == "auto" and input_dtype is None)):
         if vector.suits(model):
             return vector.compile_vector(model, threads=threads)
@@ -62,9 +64,13 @@ def compile(
     if device is not None or input_dtype is not None:
         model = model.for_types([input_type(input_dtype, device)] * model.n_inputs)
     layout = "auto" if layout == "exported" else layout
-    return Predictor(model, partial(_engine, layout=layout, device=device, input_dtype=input_dtype))
+    return Predictor(model, partial(_engine, layout=layout, device=device, input_dtype=input_dtype, threads=threads))
 
 
-def _engine(model: Model, layout: str, device: str | None, input_dtype: DTypeLike | None) -> Engine:
+def _engine(
+    model: Model, layout: str, device: str | None, input_dtype: DTypeLike | None, threads: int | None
+) -> Engine:
     program = Program.of(model, "model", layout, device, input_dtype)
-    return EmulatedEngine(program.device, program.api, program.files()) if program.device else HostEngine(program)
+    if program.device:
+        return EmulatedEngine(program.device, program.api, program.files())
+    return HostEngine(program, threads)

@@ -5,21 +5,31 @@ import numpy as np
 from ...model import Output, Rows
 from .literals import TEMPLATES, c_type
 from .program import Program
+from .threads import in_parts
 from .toolchain import load_library
+
+# About what one tree costs a row, most of it in mispredicted branches.
+_TREE_CYCLES = 60
 
 
 class HostEngine:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, threads: int | None = 1) -> None:
+        self._threads, self._row_cycles = threads, _TREE_CYCLES * program.model.forest.n_trees
         self.input_dtype = program.input_dtype
         self._functions = program.api.functions
         self._ffi, self._library = load_library(program.files(), TEMPLATES.render("cffi.h.j2", api=program.api))
 
     def run(self, output: Output, rows: Rows) -> np.ndarray:
         function = self._functions[output]
-        matrix = typed_matrix(rows, self.input_dtype)
+        batch = getattr(self._library, f"{function.name}_batch")
+
+        def fill(part: Rows, result: np.ndarray) -> None:
+            arrays = typed_matrix(part, self.input_dtype), result
+            inputs, outputs = (self._ffi.from_buffer(f"{c_type(array.dtype)}[]", array) for array in arrays)
+            batch(inputs, len(part), outputs)
+
         results = np.empty((len(rows), function.width), function.dtype)
-        inputs, outputs = (self._ffi.from_buffer(f"{c_type(array.dtype)}[]", array) for array in (matrix, results))
-        getattr(self._library, f"{function.name}_batch")(inputs, len(rows), outputs)
+        in_parts(fill, rows, results, row_cycles=self._row_cycles, threads=self._threads, most_rows=len(rows))
         return results
 
 

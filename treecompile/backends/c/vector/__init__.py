@@ -1,7 +1,6 @@
 """The fastest layout for a CPU: bit planes for batches, byte lanes for a few rows, and a walk for deep trees."""
 
 from functools import partial
-from numbers import Integral
 
 import numpy as np
 
@@ -35,8 +34,6 @@ def suits(model: Model) -> bool:
 
 def compile_vector(model: Model, threads: int | None = None) -> Predictor:
     """With ``threads=None``, a large batch uses every core that the process may."""
-    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
-        raise ValueError(f"threads must be a positive whole number, or None for all cores, not {threads!r}")
     return VectorPredictor(model, partial(VectorKernel, threads=threads))
 
 

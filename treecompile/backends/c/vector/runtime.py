@@ -1,8 +1,6 @@
 """Calls the built kernels through cffi, on users' data where it lies."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial, update_wrapper
 from typing import Any, cast
 
@@ -10,9 +8,9 @@ import numpy as np
 
 from ....model import Model, Output, Predictor, Rows
 from ....model.predictor import result_dtype, row_shape
+from ..threads import THREAD_CYCLES, in_parts
 from ..toolchain import load_library
 from .program import ELEMENT_TYPES, OUTPUTS, Program
-from .tables import BLOCK_ROWS
 
 _DECLARATION = "int64_t run_rows(void *, int, int, void *, size_t, void *);"
 _TYPE_NUMBER = {np.dtype(name): number for number, name in enumerate(ELEMENT_TYPES)}
@@ -21,10 +19,6 @@ _COLUMNS = len(ELEMENT_TYPES)
 _METHODS = dict(zip(OUTPUTS, ("predict", "predict_proba", "predict_raw", "apply"), strict=True))
 
 _FEW_ROWS = 32
-# A thread pays for its start once it has about this many cycles of work.
-_THREAD_CYCLES = 1_000_000
-# Work is handed out in parts of about this many cycles, between which Ctrl-C is noticed.
-_PART_CYCLES = 400_000_000
 # Input that needs converting is converted this many cells at a time.
 _CONVERTED_CELLS = 2**20
 
@@ -52,26 +46,11 @@ class VectorKernel:
         return result
 
     def fill(self, output: Output, rows: Rows, result: np.ndarray) -> None:
-        cycles = len(rows) * self.row_cycles
-        threads = 1 if cycles < 2 * _THREAD_CYCLES else min(self.threads or _usable_cores(), cycles // _THREAD_CYCLES)
-        size = min(-(-len(rows) // threads), _PART_CYCLES // self.row_cycles)
-        if not _lies_ready(rows):
-            size = min(size, _CONVERTED_CELLS // self.model.n_inputs)
-        if size > BLOCK_ROWS:
-            size += -size % BLOCK_ROWS
-        parts = [rows] if size >= len(rows) > 0 else list(rows.parts(max(size, 1)))
+        most_rows = len(rows) if _lies_ready(rows) else _CONVERTED_CELLS // self.model.n_inputs
+        work = partial(self._fill_part, output)
+        in_parts(work, rows, result, row_cycles=self.row_cycles, threads=self.threads, most_rows=most_rows)
 
-        def run_part(part: Rows) -> int:
-            return self._run_part(output, part, result[part.start - rows.start : part.stop - rows.start])
-
-        statuses = [*map(run_part, parts)] if threads == 1 else _in_threads(run_part, parts, threads)
-        for part, status in zip(parts, statuses, strict=True):
-            if status < 0:
-                raise MemoryError("there is no memory for the predictor's work space")
-            if status:
-                part.refuse_unscorable()
-
-    def _run_part(self, output: Output, rows: Rows, result: np.ndarray) -> int:
+    def _fill_part(self, output: Output, rows: Rows, result: np.ndarray) -> None:
         # A few rows are sooner copied than described.
         array = rows.matrix() if len(rows) <= _FEW_ROWS else rows.array
         kept: list[np.ndarray] = []
@@ -86,7 +65,11 @@ class VectorKernel:
             data[:, 0] += np.arange(array.shape[1]) * array.strides[1]
         kind = _MATRIX_TYPES[data.dtype] if data is array else _COLUMNS
         buffer = self.ffi.from_buffer
-        return self.caller(kind, OUTPUTS.index(output))(buffer(data), len(rows), buffer(result))
+        refused = self.caller(kind, OUTPUTS.index(output))(buffer(data), len(rows), buffer(result))
+        if refused < 0:
+            raise MemoryError("there is no memory for the predictor's work space")
+        if refused:
+            rows.refuse_unscorable()
 
 
 class VectorPredictor(Predictor):
@@ -114,7 +97,7 @@ class VectorPredictor(Predictor):
         decision = model.scoring.decision
         if not model.schema.arrays_are_encoded or (decision and len(decision.classes) > 1):
             return general
-        most_rows = 2 * _THREAD_CYCLES // self.engine.row_cycles
+        most_rows = 2 * THREAD_CYCLES // self.engine.row_cycles
         classes = decision.classes[0] if decision and output == "prediction" else None
         n_inputs, shape, dtype = model.n_inputs, row_shape(model, output), result_dtype(model, output)
         ndarray, empty, buffer, number = np.ndarray, np.empty, self.engine.ffi.from_buffer, OUTPUTS.index(output)
@@ -158,13 +141,3 @@ def _describe(data: np.ndarray, numbers: np.ndarray | None, kept: list[np.ndarra
         kept.append(np.concatenate([numbers[-1:], numbers], dtype=np.float64))
         lookup = kept[-1].ctypes.data + kept[-1].itemsize
     return data.ctypes.data, lookup, data.strides[0], _TYPE_NUMBER[data.dtype]
-
-
-def _in_threads(work: Callable[[Rows], int], parts: list[Rows], threads: int) -> list[int]:
-    # A pool that outlived the call would be left without its threads by a fork.
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, parts))
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,9 +7,6 @@ from numpy.typing import ArrayLike
 
 from ....model.forest import Ints
 
-# The most rows that the kernels take at a time.
-BLOCK_ROWS = 512
-
 
 @dataclass
 class Tables:

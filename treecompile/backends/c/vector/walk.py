@@ -5,10 +5,11 @@ import numpy as np
 from ....model import NONE, Forest, Missing
 from ....model.floats import round32
 from ....model.forest import Ints
+from ..threads import BLOCK_ROWS
 from .columns import Columns
 from .crowns import Crowns
 from .ladders import needs_exact_compare
-from .tables import BLOCK_ROWS, Tables, starts
+from .tables import Tables, starts
 
 _MISSING_GOES_RIGHT, _TESTS_A_SET, _FLAG_BITS = 1, 2, 2
 
