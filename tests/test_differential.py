@@ -2,8 +2,8 @@ import pytest
 
 from tests.differential import check, passed
 
-# In these, merging equal leaves drops a category set.
-ONCE_WRONG = [1138, 1264]
+# In two, merging equal leaves drops a category set. In the third, a scaler takes some rows past float32.
+ONCE_WRONG = [1138, 1264, 6740]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_WRONG])

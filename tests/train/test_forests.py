@@ -83,7 +83,7 @@ def test_any_n_jobs_gives_the_same_model():
 
 @pytest.mark.system
 def test_the_dask_back_end_gives_the_same_model():
-    client = require_module("distributed").Client(processes=False, n_workers=2, dashboard_address=None)
+    client = require_module("distributed").Client(processes=False, n_workers=2, dashboard_address="127.0.0.1:0")
     with client, joblib.parallel_config(backend="dask"):
         proba = proba_with(-1)
     assert_array_equal(proba, proba_with(1))

@@ -18,6 +18,7 @@ from .probes import MODERATE
 Flags = NDArray[np.bool_]
 
 _ULPS = 8
+_HALVINGS = 7
 _EXACT_STEPS = (steps.Arithmetic, steps.Complement, steps.Pool, steps.SignedSquare, steps.Take)
 
 
@@ -43,12 +44,10 @@ class Expected:
         self._rounded: set[Output] = set()
         extreme = (np.abs(rows.matrix()) > MODERATE).any(axis=1)
         settled = ~self._near_linear_cut()
-        self._ask(source, ~extreme & settled)
-        try:
-            self._ask(source, extreme & settled)
-        except Exception:
-            # Each library has its own error for a number that it finds too large.
-            return
+        error = self._ask_in_halves(source, np.flatnonzero(~extreme & settled), _HALVINGS)
+        if error and not self.from_source:
+            raise error
+        self._ask_in_halves(source, np.flatnonzero(extreme & settled), 0)
 
     def differences(self, output: Output, got: np.ndarray, *, adds_in_float64: bool, bound: float) -> Flags:
         """Marks the results that break the contract. ``bound`` is the error that a device's code states."""
@@ -64,8 +63,18 @@ class Expected:
     def _widened(self) -> Model:
         return replace(self.model, scoring=replace(self.model.scoring, dtype="float64"))
 
-    def _ask(self, source: Any, chosen: Flags) -> None:
-        answers = source_answers(source, self.model, self.rows.take(np.flatnonzero(chosen))) if chosen.any() else None
+    def _ask_in_halves(self, source: Any, chosen: np.ndarray, halvings: int) -> Exception | None:
+        """Some sources refuse a batch for one number that is too large, or that a scaler makes so."""
+        try:
+            self._ask(source, chosen)
+        except Exception as error:  # Each library has its own error for that.
+            for half in np.array_split(chosen, 2) if halvings else ():
+                self._ask_in_halves(source, half, halvings - 1)
+            return error
+        return None
+
+    def _ask(self, source: Any, chosen: np.ndarray) -> None:
+        answers = source_answers(source, self.model, self.rows.take(chosen)) if chosen.size else None
         for output, answer in (answers or {}).items():
             if output in self.answers:
                 answer = flat_answer(answer)

@@ -51,6 +51,11 @@ def connect(request):
     return connect
 
 
-@pytest.fixture(params=[*EMBEDDED, *(pytest.param(name, marks=pytest.mark.system) for name in SYSTEM)])
+def dialects(without=()):
+    marked = [pytest.param(name, marks=[pytest.mark.system] * (name in SYSTEM)) for name in EMBEDDED | SYSTEM]
+    return [param for param in marked if param.values[0] not in without]
+
+
+@pytest.fixture(params=dialects())
 def database(request, connect):
     return connect(request.param)

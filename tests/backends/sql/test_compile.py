@@ -11,6 +11,7 @@ from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
 
 import treecompile as tc
+from tests.backends.sql.conftest import dialects
 from tests.backends.sql.databases import stumps
 from tests.support import require_module
 from treecompile.model import Input
@@ -38,9 +39,9 @@ def test_verify_leaves_nothing_behind(database):
     assert database.run(LISTINGS[database.dialect]) == before
 
 
+# The others have no transactions.
+@pytest.mark.parametrize("database", dialects(without=("clickhouse", "spark")), indirect=True)
 def test_an_open_transaction_stays_open(database):
-    if database.dialect in ("clickhouse", "spark"):
-        pytest.skip("the engine has no transactions")
     table = database.table({"x": database.double}, [[1]])
     database.run("BEGIN")
     database.run(f"DELETE FROM {table}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.backends.sql.conftest import dialects
 from tests.backends.sql.databases import stumps
 from tests.random_models import AWKWARD
 from treecompile.model import Decision, Input, Scoring
@@ -22,9 +23,9 @@ def test_every_numeric_type(database):
     assert database.score(stumps(types, list(enumerate(cuts)), missing=1), table) == [[0], [31], [0]]
 
 
+# MariaDB has no NaN.
+@pytest.mark.parametrize("database", dialects(without=("mysql",)), indirect=True)
 def test_nan_is_missing(database):
-    if database.dialect == "mysql":
-        pytest.skip("MariaDB has no NaN")
     table = database.table({"x": database.double, "y": database.double}, [["'NaN'", "'NaN'"], ["'2'", "'2'"]])
     for missing, expected in (0, [[3], [1]]), (1, [[0], [1]]):
         assert database.score(stumps("xy", [(0, 0.5), (1, 5.0)], missing), table) == expected

@@ -112,7 +112,8 @@ class VectorPredictor(Predictor):
                 call = calls[X.dtype] = self._kernel((X.dtype,) * n_inputs).caller(_MATRIX_TYPES[X.dtype], number)
             if call and width == n_inputs and count <= most_rows:
                 result = empty((count, *shape) if shape else count, dtype)
-                if not call(buffer(X if X.flags.c_contiguous else X.copy()), count, buffer(result)):
+                data = buffer(X) if count > _FEW_ROWS and X.flags.c_contiguous else X.tobytes()
+                if not call(data, count, buffer(result)):
                     return result if classes is None else classes[result]
             return general(X)
 
