@@ -82,9 +82,9 @@ def test_a_large_table_is_read_in_parts_that_keep_their_row_numbers(monkeypatch)
     monkeypatch.setattr(rows, "_CELLS_A_PART", 4)
     tree = Tree([1, -1, -1], [2, -1, -1], 0, 10.0, 0, [0, 1, 2])
     model = Model(Schema((Input("x", allows_missing=False),)), Forest.of([tree]), Scoring((0.0,)))
-    assert model.predict(pd.DataFrame({"x": np.arange(14)})).tolist() == [1] * 11 + [2] * 3
+    assert model.predict(pl.DataFrame({"x": np.arange(14)})).tolist() == [1] * 11 + [2] * 3
     with pytest.raises(ValueError, match="row 13"):
-        model.predict(pd.DataFrame({"x": [*range(13), np.nan]}))
+        model.predict(pl.DataFrame({"x": [*range(13), None]}))
 
 
 def test_a_category_type_is_refused_where_the_source_would_read_its_codes():

@@ -67,10 +67,7 @@ def read_table(X: Any) -> Table:
     if isinstance(X, list | tuple):
         return _from_rows(X)
     if _is_a(X, "pandas", "DataFrame"):
-        names = [*map(str, X.columns.tolist())]
-        if len(X) <= _FEW_ROWS and {*X.dtypes.tolist()} in _ONE_FLOAT_TYPE:
-            return _from_frame(X.iloc, X.to_numpy().T, names, len(X), np.asarray)
-        return _from_frame(X.iloc, [column for _, column in X.items()], names, len(X), _from_pandas)
+        return _from_pandas_frame(X)
     if _is_a(X, "polars", "DataFrame"):
         return _from_frame(X, X.get_columns(), X.columns, len(X), _from_polars)
     if _is_a(X, "pyarrow", "Table") or _is_a(X, "pyarrow", "RecordBatch"):
@@ -172,6 +169,18 @@ def _numbers_if_possible(labels: Labels) -> Column:
     if whole and (labels.codes >= 0).all():
         return np.array(labels.names, np.int64)[labels.codes]
     return np.array([*labels.names, np.nan], np.float64)[labels.codes]
+
+
+def _from_pandas_frame(X: Any) -> Table:
+    # pandas' own types stand as None, since hashing a category type reads all its categories.
+    dtypes = {dtype if isinstance(dtype, np.dtype) else None for dtype in X.dtypes.tolist()}
+    names = [*map(str, X.columns.tolist())]
+    if len(X) <= _FEW_ROWS and dtypes in _ONE_FLOAT_TYPE:
+        return _from_frame(X.iloc, X.to_numpy().T, names, len(X), np.asarray)
+    table = _from_frame(X.iloc, [column for _, column in X.items()], names, len(X), _from_pandas)
+    # Plain numbers are read where they lie, so they need no parts.
+    plain = all(dtype is not None and dtype.kind in _NUMERIC_KINDS for dtype in dtypes)
+    return replace(table, part=None) if plain else table
 
 
 def _from_pandas(series: Any) -> Column:

@@ -50,6 +50,7 @@ BUILDS = {
     "plain C99": (["gcc", "-DPLAIN_C99", "-pedantic", *STRICT], []),
     "aarch64": (["aarch64-linux-gnu-gcc", "-O2", "-static", *STRICT], ["qemu-aarch64"]),
     "sanitized": (["gcc", "-march=native", *CHECKED], []),
+    "sanitized AVX2": (["gcc", "-march=native", "-mno-avx512f", *CHECKED], []),
     "sanitized baseline": (["gcc", *CHECKED], []),
     "sanitized threads": (["gcc", "-O1", "-march=native", "-fsanitize=thread"], ["setarch", "-R"]),
 }
