@@ -51,7 +51,7 @@ def test_random_models():
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these flags are for x86-64")
-@pytest.mark.parametrize("flags", ["-mno-avx512vbmi", "-mno-avx512f", "-mno-avx", "-march=x86-64", "-DPLAIN_C99"])
+@pytest.mark.parametrize("flags", ["-mno-avx512vbmi", "-mno-avx512f", "-mno-avx", "-mno-ssse3", "-DPLAIN_C99"])
 def test_older_processors(flags, monkeypatch):
     monkeypatch.setenv("CFLAGS", flags)
     check_random_models(range(20, 25))
