@@ -61,7 +61,9 @@ def _check_inputs(inputs: tuple[Input, ...]) -> None:
             kinds = {isinstance(category, str) for category in column.categories}
             _require(len(kinds) < 2, f"the categories of {column.name!r} mix text and numbers")
             _require(True in kinds or np.isfinite(column.categories).all(), f"{column.name!r} has a NaN category")
-        _require(column.categories is not None or not column.hashed, f"{column.name!r} is hashed but not categorical")
+        if column.hashed:
+            hashes = all(type(name) is int and 0 <= name < 2**32 for name in column.categories or ())
+            _require(column.categories is not None and hashes, f"the categories of {column.name!r} are no hashes")
 
 
 def _is_sound(feature: Feature, model: Model) -> Any:
@@ -190,7 +192,11 @@ def _step_fits(step: Step, width: int) -> Any:
             return step.width > 0 and width % step.width == 0
         case Interpolate():
             return len(step.knots) == len(step.values) == width and all(
-                knots.size and knots.shape == values.shape and np.isfinite([knots, values]).all() and _ascending(knots)
+                knots.size
+                and knots.shape == values.shape
+                and knots.dtype == values.dtype == np.float64
+                and np.isfinite([knots, values]).all()
+                and _ascending(knots)
                 for knots, values in zip(step.knots, step.values, strict=True)
             )
     return True

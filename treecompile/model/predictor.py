@@ -122,6 +122,6 @@ def shaped(model: Model, output: Output, result: np.ndarray) -> Any:
     if decision and output == "proba" and model.shapes.proba_per_label:
         return [result[:, start:stop] for start, stop in decision.bounds]
     if decision and output == "prediction":
-        labels = [classes.take(numbers) for classes, numbers in zip(decision.classes, result.T, strict=True)]
+        labels = [classes[numbers] for classes, numbers in zip(decision.classes, result.T, strict=True)]
         result = labels[0] if len(labels) == 1 else np.stack(labels, axis=1)
     return result.reshape(len(result), *row_shape(model, output))
