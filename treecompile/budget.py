@@ -88,8 +88,8 @@ class Budget:
 
     def export(self, *, name: str = "model", package: str | None = None) -> Code:
         """The best model's C, just as it was measured."""
-        options = {"device": self.device, "layout": self.best.layout, "input_dtype": self.input_dtype}
-        return api.export(self.best.model, "c", name=name, contributions=False, package=package, **options)
+        layout, dtype = self.best.layout, self.input_dtype
+        return api.export(self, name=name, device=self.device, layout=layout, input_dtype=dtype, package=package)
 
     def plot(self, ax: Any = None) -> Any:
         """Draws score against bytes, on ``ax`` if given, and returns the matplotlib figure."""

@@ -106,3 +106,8 @@ def test_the_order_of_the_rows_does_not_matter():
     X, score = mixed(300)
     forward, backward = (tc.QUESTClassifier(n_folds=3).fit(X[::step], grades(score[::step])) for step in (1, -1))
     assert forward.predict_proba(X) == pytest.approx(backward.predict_proba(X))
+
+
+def test_pruning_weighs_errors_and_not_gini():
+    X, y = np.arange(40.0)[:, None], np.arange(40) >= 30
+    assert tc.QUESTClassifier().fit(X, y).to_model().forest.impurity[0] == 0.25

@@ -88,7 +88,7 @@ class QUESTClassifier(ClassicClassifier):
 class _ErrorRate(Gini):
     """QUEST prunes on errors, and no impurity guides its splits."""
 
-    def _impurity(self, fractions: np.ndarray) -> np.ndarray:
+    def impurity(self, fractions: np.ndarray) -> np.ndarray:
         return 1 - fractions.max(axis=0)
 
 
