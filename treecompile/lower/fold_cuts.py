@@ -4,15 +4,12 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..model import NONE, Missing, Model
 from ..model.features import OPERATORS, Band, Fill, Operator, Round32, Scale
 from ..model.floats import Floats, below, float32_cut, last_true
-from ..model.forest import Ints
+from ..model.forest import Flags, Ints
 from .swap import swap_branches
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass

@@ -13,6 +13,7 @@ from .errors import InvalidModelError
 from .limits import MAX_DEPTH, MAX_NODES, require_within
 
 Ints = NDArray[np.integer]
+Flags = NDArray[np.bool_]
 
 NONE = -1
 

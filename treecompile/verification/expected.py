@@ -5,17 +5,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..importers import source_answers
 from ..lower import lower
 from ..model import Model, Output, Rows, steps
 from ..model.features import Linear
 from ..model.floats import round32
+from ..model.forest import Flags
 from ..model.predictor import Predicts
 from .probes import MODERATE
-
-Flags = NDArray[np.bool_]
 
 _ULPS = 8
 _HALVINGS = 7

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..model import NONE, Model, Output, Rows
+from ..model.forest import Flags
 from ..model.reference import Reference
-from .expected import Expected, Flags
+from .expected import Expected
 
 
 @dataclass(frozen=True)

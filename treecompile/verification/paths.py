@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..model import NONE, Input, Missing, Model
 from ..model.features import Band, Bucket, Truncate
 from ..model.floats import Floats
-from ..model.forest import Ints
+from ..model.forest import Flags, Ints
 from ..model.reference import Reference
-
-Flags = NDArray[np.bool_]
 
 _CANDIDATES_AT_ONCE = 64
 

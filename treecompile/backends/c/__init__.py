@@ -36,10 +36,11 @@ def export(
     is_vector, notes = layout == "vector" and device is None, []
     program = Program.of(model, name, "auto" if is_vector else layout, device, input_dtype)
     if is_vector and vector.suits(model):
-        files = vector.export_vector(model, name=name, input_dtype=program.input_dtype).files
+        files = vector.export_vector(model, name=name, input_dtype=program.input_dtype)
     else:
         files = program.files()
-        notes = [f"The vector layout does not suit this model, so it has the {program.layout} layout."] * is_vector
+        if is_vector:
+            notes.append(f"The vector layout does not suit this model, so it has the {program.layout} layout.")
     return Code(packaged(package, files, program.api) if package else files, tuple(notes))
 
 

@@ -4,14 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model import NONE, Forest, Missing, Model
-from ...model.forest import Ints
+from ...model.forest import Flags, Ints
 from ..outline import Line, limit_nesting, outlines
 from .features import Features
-
-Flags = NDArray[np.bool_]
 
 # Far inside what every interpreter parses, in indented blocks or in parentheses.
 _DEEPEST_NESTING = 16

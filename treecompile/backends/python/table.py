@@ -7,8 +7,8 @@ import numpy as np
 
 from ...model import NONE, Forest, Missing
 from ...model.floats import floor32, round32
-from ...model.forest import Ints
-from .branches import Flags, leaf_counts
+from ...model.forest import Flags, Ints
+from .branches import leaf_counts
 from .features import Features
 
 # Batches are scored in blocks of this many rows, which bounds their memory.

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model import NONE, Forest, Missing
+from ...model.forest import Flags
 from ..outline import limit_nesting, outlines
 from .conditions import Conditions
 from .plan import Role
 from .writer import Writer
-
-Flags = NDArray[np.bool_]
 
 # A fork nests as deeply as this many CASEs.
 _FORK_NESTING = 2

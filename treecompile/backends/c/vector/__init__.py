@@ -6,7 +6,6 @@ import numpy as np
 
 from ....model import NONE, Model, Predictor
 from ....model.features import Linear
-from ...code import Code
 from .program import Program
 from .runtime import VectorKernel, VectorPredictor
 
@@ -37,5 +36,5 @@ def compile_vector(model: Model, threads: int | None = None) -> Predictor:
     return VectorPredictor(model, partial(VectorKernel, threads=threads))
 
 
-def export_vector(model: Model, *, name: str, input_dtype: np.dtype) -> Code:
-    return Code(Program(model.for_types([input_dtype] * model.n_inputs)).standalone_files(name, input_dtype))
+def export_vector(model: Model, *, name: str, input_dtype: np.dtype) -> dict[str, str]:
+    return Program(model.for_types([input_dtype] * model.n_inputs)).standalone_files(name, input_dtype)

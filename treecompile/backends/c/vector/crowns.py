@@ -10,7 +10,7 @@ import numpy as np
 
 from ....model import NONE, Forest
 from ....model.forest import Ints
-from .tables import Tables, offsets_in_runs, starts
+from .tables import Tables, starts
 
 _MAX_DEPTH = 8
 MAX_SPLITS = 2**_MAX_DEPTH - 1
@@ -95,7 +95,3 @@ def add_leaves(tables: Tables, forest: Forest, crowns: Crowns, dtype: type) -> I
     tables.add("first_total", np.int32, forest.output)
     tables.define(N_TREES=forest.n_trees, WIDTH=forest.width, DEEP=crowns.deep)
     return number
-
-
-def exit_positions(crowns: Crowns) -> Ints:
-    return offsets_in_runs(crowns.n_splits + 1)

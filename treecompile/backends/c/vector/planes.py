@@ -5,7 +5,7 @@ import numpy as np
 from ....model import NONE, Forest
 from ....model.forest import Ints
 from .columns import Columns
-from .crowns import Crowns, exit_positions
+from .crowns import Crowns
 from .ladders import Ladders
 from .tables import Tables, bits_for, offsets_in_runs, starts
 
@@ -83,6 +83,6 @@ def _add_pieces(tables: Tables, forest: Forest, crowns: Crowns, bits: int) -> No
         tables.define(PIECE=0)
         return
     values = np.zeros((forest.n_trees, forest.width, entries), dtype)
-    values[forest.tree[crowns.exits], :, exit_positions(crowns)] = forest.value[crowns.exits]
+    values[forest.tree[crowns.exits], :, offsets_in_runs(crowns.n_splits + 1)] = forest.value[crowns.exits]
     tables.add("leaf_piece", np.uint8, values[..., None].view(f"<u{piece}").swapaxes(2, 3).copy().view(np.uint8))
     tables.define(PIECE=piece, PIECE_TABLE=entries * piece)
