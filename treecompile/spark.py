@@ -18,9 +18,9 @@ from .backends.sql.columns import choose_columns
 from .backends.sql.dialects import DIALECTS
 from .backends.sql.spelling import quoted, require_distinct
 from .importers import load
-from .model import Model, Output, Predictor, Rows, TargetUnavailableError, read_rows
-from .model.predictor import result_dtype
-from .model.rows import input_positions
+from .model import Model, Output, Predictor, TargetUnavailableError, read_rows
+from .model.predictor import flat_answer, result_dtype
+from .model.reading import input_positions
 from .model.tables import Table
 
 _SPARK = DIALECTS["spark"]
@@ -79,7 +79,8 @@ class _Job:
         rows = read_rows(model.schema, pyarrow.table(cells, names=model.schema.names))
         refused = rows.refused()
         accepted = rows.take(np.flatnonzero(~refused)) if refused.any() else rows
-        answers = {output: _flat(predictor, output, accepted) for output in {pair[0] for pair in self.columns.values()}}
+        outputs = {output for output, _ in self.columns.values()}
+        answers = {output: flat_answer(predictor.answer(output, accepted)).T for output in outputs}
         # Each row's place among the accepted ones, or null.
         places = pyarrow.array((~refused).cumsum() - 1, mask=refused)
         fields = _result_type(model, self.columns)
@@ -97,12 +98,6 @@ class _Job:
             if len(_PREDICTORS) > _MOST_KEPT:
                 _PREDICTORS.popitem(last=False)
         return _PREDICTORS[self.digest]
-
-
-def _flat(predictor: Predictor, output: Output, rows: Rows) -> np.ndarray:
-    """Shape (columns, rows)."""
-    answer = predictor.answer(output, rows)
-    return (np.hstack(answer) if isinstance(answer, list) else answer).reshape(-1, predictor.model.widths[output]).T
 
 
 def _result_type(model: Model, columns: dict[str, tuple[Output, int]]) -> Any:

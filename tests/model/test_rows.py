@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from treecompile.model import Forest, Input, Model, Schema, Scoring, Tree, read_rows, rows
+from treecompile.model import Forest, Input, Model, Schema, Scoring, Tree, read_rows, reading
 
 SCHEMA = Schema((Input("size"), Input("colour", ("red", "7", "blue")), Input("note", ignored=True)))
 DATA = {"colour": ["blue", None, "pink", "red"], "extra": [[1], [2], [3], [4]], "size": [1.5, 2.0, None, 4.0]}
@@ -79,7 +79,7 @@ def test_bad_input_is_named(X, message):
 
 
 def test_a_large_table_is_read_in_parts_that_keep_their_row_numbers(monkeypatch):
-    monkeypatch.setattr(rows, "_CELLS_A_PART", 4)
+    monkeypatch.setattr(reading, "_CELLS_A_PART", 4)
     tree = Tree([1, -1, -1], [2, -1, -1], 0, 10.0, 0, [0, 1, 2])
     model = Model(Schema((Input("x", allows_missing=False),)), Forest.of([tree]), Scoring((0.0,)))
     assert model.predict(pl.DataFrame({"x": np.arange(14)})).tolist() == [1] * 11 + [2] * 3

@@ -22,7 +22,6 @@ from .outputs import naming, refuse_inputs
 from .status import Status, print_error
 from .targets import Options, as_exported, chosen_targets
 from .verify import check, has_mismatch, print_report
-from .wording import byte_size
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ def _print_files(paths: list[Path], order: Order) -> None:
     terminal.say("Wrote", "bold")
     width = max(len(str(path)) for path in paths)
     for path in paths:
-        terminal.say(f"  {path!s:{width}}  {byte_size(path.stat().st_size):>8}")
+        terminal.say(f"  {path!s:{width}}  {terminal.byte_size(path.stat().st_size):>8}")
     if order.model_path:
         terminal.say()
         terminal.say(f"To see the model: treecompile show {shlex.quote(str(order.model_path))} -o report.html", "dim")

@@ -12,11 +12,11 @@ from sklearn.model_selection import ParameterGrid
 
 from ..model import Model
 from ..model.tables import Table
+from ..model.wording import counted
 from . import terminal
 from .data.cells import gist
 from .data.training import TrainingData
 from .estimators import Grid
-from .wording import counted
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 from ..importers import load
 from ..importers.files import PICKLE_SIGNATURE, ZIP_SIGNATURE
 from ..model import InvalidModelError, Model
+from ..model.wording import listed
 from .options import ModelFile, split_names
-from .wording import listed
 
 # What skops does not trust by itself, among the parts of the models that can be compiled. These hold only data, and
 # a model's structure is checked before its library is asked to run it.

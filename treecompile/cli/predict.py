@@ -8,6 +8,7 @@ import numpy as np
 from .. import api
 from ..model import Model, Output, Predictor, Rows, TargetUnavailableError
 from ..model.reference import Reference
+from ..model.wording import counted
 from . import terminal
 from .data import format_of, open_data
 from .data.headers import Header
@@ -16,7 +17,6 @@ from .loading import load_model
 from .options import ModelFile, Reading, Scoring
 from .outputs import refuse_inputs, writing
 from .results import Result, ResultWriter
-from .wording import counted
 
 # The bytes of a batch, for its input and its output together.
 BATCH_BYTES = 2**24

@@ -8,13 +8,9 @@ from typing import BinaryIO
 
 import numpy as np
 
+from ..model.wording import FORMULA, HARMLESS
 from .data.database import Database, literal
 from .terminal import plain
-
-# What a spreadsheet would run. A sign alone or before a number is harmless. Text that only looks escaped is escaped
-# too, so that different texts stay different.
-_FORMULA = r"^'*\s*([=@]|[-+].)|^'*[\t\r]"
-_HARMLESS = r"[-+]([\d.,]+([eE][-+]?\d+)?|inf)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +66,7 @@ class ResultWriter:
 
     def _defused(self, cell: str, rows: str) -> str:
         text = f"({cell})::VARCHAR"
-        is_formula = f"regexp_matches({text}, {literal(_FORMULA)}) AND NOT regexp_full_match({text}, '{_HARMLESS}')"
+        is_formula = f"regexp_matches({text}, {literal(FORMULA)}) AND NOT regexp_full_match({text}, '{HARMLESS}')"
         if self._verbatim or not self._database.value(f"SELECT bool_or({is_formula}) {rows}"):
             return text
         self.escaped_formulas = True

@@ -7,13 +7,13 @@ import numpy as np
 
 from .. import explain
 from ..model import Model, Rows
+from ..model.wording import counted
 from . import terminal
 from .data.inputs import read_inputs
 from .loading import Loaded, load_model
 from .options import ModelFile, Reading, View
 from .outputs import naming, refuse_inputs
 from .verify import check
-from .wording import counted
 
 _RULES_SHOWN = 20
 _PICTURES = (".svg", ".png", ".pdf", ".dot", ".gv")

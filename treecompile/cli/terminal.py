@@ -89,3 +89,8 @@ def _jsonable(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+def byte_size(count: int) -> str:
+    scale, unit = (2**20, "MB") if count >= 2**20 else (2**10, "KB")
+    return f"{count / scale:,.1f} {unit}" if count >= 2**10 else f"{count} B"

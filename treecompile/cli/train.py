@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..model import Model
+from ..model.wording import counted
 from . import terminal
 from .data.training import TrainingData, read_training_data
 from .estimators import Grid, build_estimator
@@ -14,7 +15,6 @@ from .export import Order, deliver
 from .fitting import column_order, fit_in_view, hold_out, in_file_order, scores_of, tune, with_columns
 from .loading import Loaded
 from .options import Columns, Learning, Reading
-from .wording import counted
 
 _COLUMNS_SHOWN = 40
 _TRIALS_SHOWN = 5

@@ -83,12 +83,6 @@ def check_tree(model: Model, tree: int) -> int:
     return int(tree) % count
 
 
-def starts_split(model: Model) -> np.ndarray:
-    """Marks the splits, leaving out the later links of each multiway chain."""
-    forest = model.forest
-    return ~forest.is_leaf & ((forest.parent == NONE) | (forest.id != forest.id[forest.parent]))
-
-
 def _descend(model: Model, start: int, stop_at_ids_other_than: int | None = None) -> Iterator[Branch]:
     forest = model.forest
     stack = [Branch(start, {})]

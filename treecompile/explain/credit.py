@@ -13,13 +13,13 @@ from scipy import sparse
 
 from ..importers import load
 from ..model import NONE, Missing, Model, Rows, read_rows
-from ..model.features import ByType, Linear
 from ..model.floats import Floats
-from ..model.forest import Ints
+from ..model.importance import input_shares
+from ..model.nodes import Ints
 from ..model.reference import Reference
+from ..model.spans import ranges
 from ..model.steps import Arithmetic, Pool, Step, Take, run_steps, width_after
 from .outcomes import expected_values
-from .subjects import term_sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,21 +44,6 @@ def contributions(source: Any, X: Any) -> Contributions:
     table = Ledger(model.for_types(rows.dtypes)).of_rows(rows)
     table = table[:, :, 0] if table.shape[2] == 1 else table
     return Contributions(list(model.schema.names), table[:, :-1], table[:, -1])
-
-
-def input_shares(model: Model) -> sparse.csr_array:
-    """Shape (features, inputs): each input's part in each feature. A sum gives its terms parts by their sizes."""
-    parts: list[dict[int, float]] = [{number: 1.0} for number in range(model.n_inputs)]
-    for feature in model.features:
-        sources = feature.sources[:1] if isinstance(feature, ByType) else feature.sources
-        weights = term_sizes(feature) if isinstance(feature, Linear) else np.ones(len(sources))
-        parts.append({})
-        for source, weight in zip(sources, (weights / weights.sum()).tolist(), strict=True):
-            for number, share in parts[source].items() if weight else ():
-                parts[-1][number] = parts[-1].get(number, 0.0) + weight * share
-    shares = [share for part in parts for share in part.values()]
-    numbers = [number for part in parts for number in part]
-    return sparse.csr_array((shares, numbers, np.cumsum([0, *map(len, parts)])), (len(parts), model.n_inputs))
 
 
 class Ledger:
@@ -168,5 +153,5 @@ def spread(shares: sparse.csr_array, features: Ints) -> tuple[Ints, Ints, Floats
     """The inputs behind some features: for each, its feature's position in ``features``, its number and its share."""
     starts, counts = shares.indptr[features], np.diff(shares.indptr)[features]
     at = np.repeat(np.arange(len(features)), counts)
-    entries = np.arange(len(at)) + (starts - (counts.cumsum() - counts))[at]
+    entries = ranges(starts, counts)
     return at, shares.indices[entries].astype(np.int64), shares.data[entries]

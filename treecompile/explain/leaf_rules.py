@@ -2,7 +2,6 @@
 
 import csv
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,6 +10,7 @@ from typing import Any
 
 from ..importers import load
 from ..model.files import replacing, write_text
+from ..model.wording import defused
 from .conditions import Condition, check_tree, leaves
 from .spelling import TEMPLATES, number, padded, percent
 from .view import View
@@ -101,7 +101,7 @@ class Rules:
         table = self.table()
         # Spreadsheets need the byte order mark to read UTF-8.
         with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows([table, *zip(*(map(_as_text, cells) for cells in table.values()), strict=True)])
+            csv.writer(file).writerows([table, *zip(*(map(defused, cells) for cells in table.values()), strict=True)])
 
     def _listing(self, limit: int | None) -> dict[str, Any]:
         """What the templates show of the first ``limit`` rules. A column with nothing to say is left out."""
@@ -131,8 +131,3 @@ class Rules:
 
 def _known(cell: Any) -> Any:
     return None if isinstance(cell, float) and math.isnan(cell) else cell
-
-
-def _as_text(cell: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and re.match(r"'*(\s*[-+=@]|[\t\r])", cell) else cell

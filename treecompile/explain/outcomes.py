@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model import NONE, Forest, Model
 from ..model.floats import Floats
-from ..model.steps import Arithmetic, Pool, run_steps
+from ..model.steps import Pool, run_steps
 from .spelling import number, percent, printable, signed
 from .subjects import Subject
 
@@ -73,16 +73,9 @@ def sureness(share: Any, n_classes: int) -> Any:
     return np.clip((share * n_classes - 1) / max(n_classes - 1, 1), 0, 1)
 
 
-def is_mean(model: Model) -> bool:
-    """Whether the score is the plain mean of the trees, as in a random forest."""
-    return model.scoring.raw == (Arithmetic("/", (float(model.forest.n_trees),)),)
-
-
 def predictions(model: Model, totals: Floats) -> list[Outcome]:
     """What the model answers for each row of totals."""
     scoring, decision = model.scoring, model.scoring.decision
-    with np.errstate(over="ignore"):
-        totals = totals.astype(scoring.dtype)
     scores = run_steps(scoring.prediction, totals)
     if decision is None:
         return [_of_numbers(row, number) for row in scores.tolist()]
@@ -105,11 +98,9 @@ class Outcomes:
 
     def of(self, tree: int, nodes: Sequence[int]) -> list[Outcome]:
         model, forest = self.model, self.model.forest
-        values, output = self._values[list(nodes)], int(forest.output[tree])
+        values = self._values[list(nodes)]
         if forest.n_trees == 1:
-            totals = np.tile(model.scoring.start, (len(nodes), 1))
-            totals[:, output : output + forest.width] += values
-            outcomes = predictions(model, totals)
+            outcomes = predictions(model, model.lone_totals(values))
         elif self.holds_shares and model.scoring.decision:
             outcomes = _of_shares(model.scoring.decision.classes[0], values, values.argmax(axis=1))
         else:
@@ -132,7 +123,7 @@ class Outcomes:
     def adds_up(self) -> bool:
         """Whether the trees are terms of a sum, as in boosting, and not each an answer of its own."""
         model = self.model
-        is_answer = is_mean(model) or self.holds_shares or model.scoring.median_weights is not None
+        is_answer = model.is_mean or self.holds_shares or model.scoring.median_weights is not None
         return model.forest.n_trees > 1 and not is_answer
 
     @cached_property

@@ -9,8 +9,8 @@ from ..importers import load
 from ..model import NONE, Forest, Model, Scoring, UnsupportedModelError
 from ..model.features import Feature, Linear
 from ..model.floats import Floats
-from ..model.forest import Ints
 from ..model.limits import MAX_NODES, MAX_SCORES, require_within
+from ..model.nodes import Ints
 from .credit import Ledger, spread
 from .outcomes import score_names
 

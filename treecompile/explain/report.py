@@ -93,7 +93,7 @@ def _outline_data(view: View, nodes: list[Node]) -> list[dict[str, Any]]:
             "index": node.index,
             "id": int(view.forest.id[node.index]),
             "children": [position[child] for child in node.children],
-            "leaves": int(view.n_leaves[node.index]),
+            "leaves": int(view.forest.leaves_under[node.index]),
             "conditions": [{**one._asdict(), "codes": sorted(one.codes)} for one in node.conditions.values()],
             "text": _branch_text(view, node),
             "outcome": node.outcome.text,

@@ -189,7 +189,7 @@ def _facts(view: View, node: Node) -> Iterator[str]:
     if not math.isnan(impurity := statistic(view.forest, "impurity", node.index)):
         yield f"impurity {number(round(impurity, 12), 3)}"
     if not is_leaf and not node.children:
-        yield f"… {counted(view.n_leaves[node.index], 'leaf', 'leaves')} below"
+        yield f"… {counted(view.forest.leaves_under[node.index], 'leaf', 'leaves')} below"
 
 
 def _counts(view: View, node: Node) -> str:

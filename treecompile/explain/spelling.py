@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ..model.rows import category_text
+from ..model.schema import category_text
 from ..templating import Templates
 
 # Importers move a cut by up to two float32 steps from the number that the source printed.

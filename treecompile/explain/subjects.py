@@ -8,6 +8,7 @@ import numpy as np
 
 from ..model import Input, Model
 from ..model.features import Band, Bucket, Cross, Feature, Fill, Linear, Lookup, Scale, Truncate
+from ..model.importance import term_sizes
 from .spelling import number, printable, short_bound
 
 # A sum of more terms gets a short name, and its formula is given apart.
@@ -44,12 +45,6 @@ def name_features(model: Model, digits: int) -> list[Subject]:
             subject = _of_function(definition, subjects)
         subjects.append(subject if subject.terms else replace(subject, terms={position: 1.0}))
     return _told_apart(model, subjects)
-
-
-def term_sizes(feature: Linear) -> np.ndarray:
-    """How much each term of a sum counts: by how it varied in training if that is known, or else by its weight."""
-    sizes = np.abs(feature.sizes or feature.weights)
-    return sizes if sizes.any() else np.ones(len(sizes))
 
 
 def input_subject(column: Input) -> Subject:

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..importers import load
 from ..model import Model
-from .conditions import starts_split
 from .importances import checked_kind, feature_importances
 from .spelling import TEMPLATES, padded, printable
 
@@ -24,15 +21,11 @@ def describe(source: Any) -> str:
 
 def facts(model: Model) -> dict[str, Any]:
     forest, decision = model.forest, model.scoring.decision
-    # A multiway split is one level, however many tests it takes.
-    depth, is_level = np.zeros(forest.n_nodes, np.int64), starts_split(model)
-    for splits in forest.levels():
-        depth[forest.left[splits]] = depth[forest.right[splits]] = depth[splits] + is_level[splits]
     return {
         "model": model,
         "classes": [*map(printable, decision.classes[0])] if decision and len(decision.classes) == 1 else [],
         "n_leaves": int(forest.is_leaf.sum()),
-        "depth": int(depth.max()),
+        "depth": forest.height,
         "kind": checked_kind(model, None),
         "importances": {name: share for name, share in feature_importances(model).items() if share},
     }

@@ -75,15 +75,6 @@ class View:
         weights = roots if self.forest.has_forks else self.forest.weight
         return weights is not None and not (np.abs(weights - np.round(weights)) > 1e-6).any()
 
-    @cached_property
-    def n_leaves(self) -> np.ndarray:
-        """The number of leaves at or below each node."""
-        forest = self.forest
-        counts = np.ones(forest.n_nodes, np.int64)
-        for splits in reversed(list(forest.levels())):
-            counts[splits] = counts[forest.left[splits]] + counts[forest.right[splits]]
-        return counts
-
 
 def one_row(schema: Schema, row: Any) -> Rows:
     """Takes a mapping, a flat list or array, a pandas Series, or any ``X`` of one row."""

@@ -10,8 +10,7 @@ from ..model import Input, Model, UnsupportedModelError
 from ..model.features import Truncate
 from ..model.hashing import category_hash
 from ..model.reference import with_sources
-from ..model.rows import category_text
-from ..model.schema import Category
+from ..model.schema import Category, category_text
 
 # The user's category names, by the name or the position of their input.
 Categories = Mapping[str | int, Sequence[Any]]

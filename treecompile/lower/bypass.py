@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..model import NONE, Forest, Missing, Model
-from ..model.forest import NODE_FIELDS, Ints
+from ..model.nodes import Ints
 
 
 def drop_settled(model: Model, dtype: np.dtype) -> Model:
@@ -37,6 +37,5 @@ def merge_leaves(forest: Forest) -> Forest:
 
 def _bypassed(forest: Forest, successor: Ints) -> Forest:
     """The forest in which each node has become its ``successor``: itself, or one of its descendants."""
-    names = [name for name in (*NODE_FIELDS, "set", "value", "id") if getattr(forest, name) is not None]
-    moved = replace(forest, **{name: getattr(forest, name)[successor] for name in names})
+    moved = replace(forest, **forest.node_arrays(successor))
     return moved.relinked(forest.left[successor], forest.right[successor])

@@ -7,7 +7,6 @@ import numpy as np
 from ..model import NONE, Input, Missing, Model
 from ..model.features import ByType, Feature
 from ..model.floats import Floats
-from .swap import swap_branches
 
 # Past this many members, a set costs more than the look-up that it would save.
 _LARGEST_SET = 256
@@ -48,7 +47,7 @@ def fold_codes(model: Model) -> Model:
         feature[alike], set_number[alike] = root, pool[codes.tobytes()]
         missing[alike], swapped[alike] = side ^ swap, swap
     folded = replace(forest, feature=feature, missing=missing, set=set_number, sets=tuple(sets))
-    return replace(model, forest=swap_branches(folded.tidied(), swapped))
+    return replace(model, forest=folded.tidied().swapped(swapped))
 
 
 def _chains(model: Model) -> dict[int, tuple[int, tuple[Feature, ...]]]:

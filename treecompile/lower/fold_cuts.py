@@ -8,8 +8,7 @@ import numpy as np
 from ..model import NONE, Missing, Model
 from ..model.features import OPERATORS, Band, Fill, Operator, Round32, Scale
 from ..model.floats import Floats, below, float32_cut, last_true
-from ..model.forest import Flags, Ints
-from .swap import swap_branches
+from ..model.nodes import Flags, Ints
 
 
 @dataclass
@@ -39,7 +38,7 @@ def fold_cuts(model: Model) -> Model:
         pending = np.concatenate(moved)
         tests.feature[pending] = sources[tests.feature[pending]]
     folded = replace(forest, feature=tests.feature, cut=tests.cut, missing=tests.missing)
-    return replace(model, forest=swap_branches(folded, tests.swapped))
+    return replace(model, forest=folded.swapped(tests.swapped))
 
 
 def _field(model: Model, name: str, default: object) -> np.ndarray:

@@ -1,12 +1,15 @@
 """The tree IR, its checks, its JSON form and its NumPy reference. It imports nothing else of treecompile."""
 
 from .errors import InvalidModelError, TargetUnavailableError, UnsupportedModelError
-from .forest import NONE, Forest, Missing, Tree
+from .forest import Forest
 from .model import Model
+from .nodes import NONE, Missing
 from .predictor import Engine, Predictor
-from .rows import Rows, read_rows
+from .reading import read_rows
+from .rows import Rows
 from .schema import Input, Schema, default_names
 from .scoring import Decision, Output, Scoring, Shapes
+from .tree import Tree
 
 __all__ = [
     "NONE",

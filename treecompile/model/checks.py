@@ -11,7 +11,8 @@ from . import limits
 from .errors import InvalidModelError
 from .features import Band, Bucket, ByType, Cross, Feature, Fill, Linear, Lookup, Scale, Truncate
 from .floats import round32
-from .forest import NODE_FIELDS, NONE, Forest, Missing
+from .forest import Forest
+from .nodes import NODE_FIELDS, NONE, Missing
 from .schema import Input
 from .scoring import Decision, Scoring
 from .steps import Arithmetic, Exp, Interpolate, Normalize, Pool, Softmax, Step, Take, width_after

@@ -1,70 +1,15 @@
 """Trees as parallel arrays of binary nodes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
-from enum import IntEnum
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from .errors import InvalidModelError
-from .limits import MAX_DEPTH, MAX_NODES, require_within
-
-Ints = NDArray[np.integer]
-Flags = NDArray[np.bool_]
-
-NONE = -1
-
-
-class Missing(IntEnum):
-    """Where a node sends a missing value."""
-
-    RIGHT = 0
-    LEFT = 1
-    # The node's value is `left_share * left + (1 - left_share) * right`, and it reports its own id.
-    BOTH = 2
-
-
-@dataclass(eq=False)
-class Tree:
-    """One tree as an importer or a trainer has it, for `Forest.of`. `Forest` explains the fields.
-
-    The root is node 0, the others come in any order, and unreachable ones are dropped. A leaf has ``left == -1``. A
-    single number stands for every node.
-    """
-
-    left: ArrayLike
-    right: ArrayLike
-    feature: ArrayLike
-    cut: ArrayLike
-    missing: ArrayLike
-    # Shape (nodes,) or (nodes, width).
-    value: ArrayLike
-    # Each node's position, unless given.
-    id: ArrayLike | None = None
-    # For each node that tests a category, the codes that go left.
-    sets: dict[int, ArrayLike] = field(default_factory=dict)
-    left_share: ArrayLike | None = None
-    formula: ArrayLike | None = None
-    weight: ArrayLike | None = None
-    impurity: ArrayLike | None = None
-    gain: ArrayLike | None = None
-    output: int = 0
-
-
-# The arrays with an entry for each node that `Tree` and `Forest` share: their types, and what stands for "not given".
-NODE_FIELDS: dict[str, tuple[type, float]] = {
-    "feature": (np.int32, NONE),
-    "cut": (np.float64, 0),
-    "missing": (np.int8, Missing.RIGHT),
-    "left_share": (np.float64, 0),
-    "formula": (np.int32, NONE),
-    "weight": (np.float64, np.nan),
-    "impurity": (np.float64, np.nan),
-    "gain": (np.float64, np.nan),
-}
+from .nodes import NODE_FIELDS, NONE, Flags, Ints, Missing, breadth_first
+from .spans import starts
+from .tree import Tree, forest_fields
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,37 +44,30 @@ class Forest:
 
     @classmethod
     def of(cls, trees: Sequence[Tree]) -> "Forest":
-        """Joins trees, and refuses any that is not a tree."""
-        sizes = np.array([np.size(tree.left) for tree in trees], np.int64)
-        if not trees or not sizes.all():
-            raise InvalidModelError("the model has no trees, or a tree without nodes")
-        require_within(int(sizes.sum()), MAX_NODES, "nodes")
-        roots = np.cumsum(sizes) - sizes
-        first, size = np.repeat(roots, sizes), np.repeat(sizes, sizes)
+        return cls(**forest_fields(trees)).tidied()
 
-        def joined(name: str, dtype: type, default: Any) -> np.ndarray:
-            return _join([getattr(tree, name) for tree in trees], sizes, name, dtype, default)
+    @classmethod
+    def joined(cls, forests: Sequence["Forest"]) -> "Forest":
+        """The trees of forests of one width, one after another."""
 
-        children = np.stack([joined("left", np.int64, NONE), joined("right", np.int64, NONE)], axis=1)
-        order, left = _breadth_first(roots, children, first, size)
-        arrays = {
-            name: joined(name, *form)[order]
-            for name, form in NODE_FIELDS.items()
-            if any(getattr(tree, name) is not None for tree in trees)
-        }
-        ids = [np.arange(np.size(tree.left)) if tree.id is None else tree.id for tree in trees]
-        set_number, sets = _pool_sets(trees, roots, len(first))
-        forest = cls(
-            root=np.flatnonzero(order == first[order]).astype(np.int32),
-            output=np.array([tree.output for tree in trees], np.int32),
-            left=left,
-            set=set_number[order],
-            sets=sets,
-            value=_join_values(trees, sizes)[order],
-            id=_join(ids, sizes, "id", np.int32, NONE)[order],
-            **arrays,
+        def linked(name: str, counts: list[int]) -> np.ndarray:
+            pairs = zip((getattr(forest, name) for forest in forests), starts(counts).astype(np.int32), strict=True)
+            return np.concatenate([links + (links != NONE) * first for links, first in pairs])
+
+        def filled(name: str, dtype: type, default: float) -> np.ndarray:
+            arrays = [(getattr(forest, name), forest.n_nodes) for forest in forests]
+            return np.concatenate([np.full(size, default, dtype) if array is None else array for array, size in arrays])
+
+        n_nodes = [forest.n_nodes for forest in forests]
+        kept = [name for name in NODE_FIELDS if any(getattr(forest, name) is not None for forest in forests)]
+        return cls(
+            root=linked("root", n_nodes),
+            left=linked("left", n_nodes),
+            set=linked("set", [len(forest.sets) for forest in forests]),
+            sets=tuple(codes for forest in forests for codes in forest.sets),
+            **{name: np.concatenate([getattr(one, name) for one in forests]) for name in ("output", "value", "id")},
+            **{name: filled(name, *NODE_FIELDS[name]) for name in kept},
         )
-        return forest.tidied()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leaves out what is cached.
@@ -149,7 +87,7 @@ class Forest:
         return self.value.shape[1]
 
     @cached_property
-    def is_leaf(self) -> NDArray[np.bool_]:
+    def is_leaf(self) -> Flags:
         return self.left == NONE
 
     @cached_property
@@ -176,15 +114,60 @@ class Forest:
     @cached_property
     def depth(self) -> Ints:
         """The depth of each node; a root has 0."""
-        depth = np.zeros(self.n_nodes, np.int32)
-        for level, splits in enumerate(self.levels()):
-            depth[self.left[splits]] = depth[self.right[splits]] = level + 1
-        return depth
+        return self.path_sums(np.ones(self.n_nodes, np.int32))
+
+    @cached_property
+    def height(self) -> int:
+        """The most splits on the way to a leaf, where a multiway split counts once."""
+        return int(self.path_sums(self.starts_split.astype(np.int32)).max())
 
     @cached_property
     def has_forks(self) -> bool:
         """Whether some node sends a missing value both ways."""
         return bool((self.missing == Missing.BOTH).any())
+
+    @cached_property
+    def has_formulas(self) -> bool:
+        return self.formula is not None and bool((self.formula != NONE).any())
+
+    @cached_property
+    def leaves_under(self) -> Ints:
+        """The number of leaves at or below each node."""
+        return self.subtree_sums(self.is_leaf.astype(np.int64))
+
+    @cached_property
+    def leaves_before(self) -> Ints:
+        """For each node, how many leaves of its tree lie to its left."""
+        before = np.zeros(self.n_nodes, np.int64)
+        for splits in self.levels():
+            before[self.left[splits]] = before[splits]
+            before[self.right[splits]] = before[splits] + self.leaves_under[self.left[splits]]
+        return before
+
+    @cached_property
+    def starts_split(self) -> Flags:
+        """Marks the splits, leaving out the later links of each multiway chain."""
+        return ~self.is_leaf & ((self.parent == NONE) | (self.id != self.id[self.parent]))
+
+    def path_sums(self, values: np.ndarray) -> np.ndarray:
+        """For each node, the sum of ``values`` over the splits above it."""
+        sums = np.zeros_like(values)
+        for splits in self.levels():
+            sums[self.left[splits]] = sums[self.right[splits]] = sums[splits] + values[splits]
+        return sums
+
+    def subtree_sums(self, values: np.ndarray) -> np.ndarray:
+        """For each node, the sum of ``values`` over itself and the nodes below."""
+        sums = values.copy()
+        for splits in reversed(list(self.levels())):
+            left = self.left[splits]
+            sums[splits] += sums[left] + sums[left + 1]
+        return sums
+
+    def node_arrays(self, nodes: Any) -> dict[str, Any]:
+        """What these nodes hold, by the names of the fields, without their links."""
+        arrays = {name: getattr(self, name) for name in (*NODE_FIELDS, "set", "value", "id")}
+        return {name: array[nodes] for name, array in arrays.items() if array is not None}
 
     def levels(self) -> Iterator[Ints]:
         """The splits of all trees at depth 0, then those at depth 1, and so on."""
@@ -197,11 +180,15 @@ class Forest:
         """The forest with these children in place of its own, to swap branches or to turn splits into leaves."""
         first = self.root[self.tree].astype(np.int64)
         children = np.where(left[:, None] == NONE, NONE, np.stack([left, right], axis=1) - first[:, None])
-        order, new_left = _breadth_first(self.root, children, first, self.sizes[self.tree])
-        names = [name for name in (*NODE_FIELDS, "set", "value", "id") if getattr(self, name) is not None]
-        arrays = {name: getattr(self, name)[order] for name in names}
+        order, new_left = breadth_first(self.root, children, first, self.sizes[self.tree])
         root = np.flatnonzero(order == first[order]).astype(np.int32)
-        return replace(self, root=root, left=new_left, **arrays).tidied()
+        return replace(self, root=root, left=new_left, **self.node_arrays(order)).tidied()
+
+    def swapped(self, splits: Flags) -> "Forest":
+        """With the branches of these splits exchanged. Their tests and missing sides must be reversed already."""
+        if not splits.any():
+            return self
+        return self.relinked(np.where(splits, self.right, self.left), np.where(splits, self.left, self.right))
 
     def tidied(self) -> "Forest":
         """Clears what nodes do not use, so that equal trees have equal arrays."""
@@ -217,56 +204,3 @@ class Forest:
             set=set_number,
             sets=tuple(self.sets[number] for number in used),
         )
-
-
-def _join(parts: Sequence[Any], sizes: Ints, name: str, dtype: type, default: Any) -> np.ndarray:
-    arrays = [np.asarray(default if part is None else part) for part in parts]
-    arrays = [array if array.ndim else np.full(size, array) for array, size in zip(arrays, sizes, strict=True)]
-    if any(array.shape != (size,) for array, size in zip(arrays, sizes, strict=True)):
-        raise InvalidModelError(f"a tree's {name!r} array does not have one entry for each node")
-    return np.concatenate(arrays).astype(dtype, copy=False)
-
-
-def _join_values(trees: Sequence[Tree], sizes: Ints) -> np.ndarray:
-    values = [np.asarray(tree.value, np.float64) for tree in trees]
-    values = [value.reshape(-1, 1) if value.ndim < 2 else value for value in values]
-    if any(value.shape != (size, values[0].shape[1]) for value, size in zip(values, sizes, strict=True)):
-        raise InvalidModelError("a tree does not have one value of the same width for each node")
-    return np.concatenate(values)
-
-
-def _pool_sets(trees: Sequence[Tree], roots: Ints, n_nodes: int) -> tuple[Ints, tuple[np.ndarray, ...]]:
-    number = np.full(n_nodes, NONE, np.int32)
-    pool: dict[bytes, int] = {}
-    for tree, root in zip(trees, roots, strict=True):
-        for node, codes in tree.sets.items():
-            if not 0 <= node < np.size(tree.left):
-                raise InvalidModelError("a category set belongs to a node that does not exist")
-            number[root + node] = pool.setdefault(np.unique(np.asarray(codes, np.int32)).tobytes(), len(pool))
-    return number, tuple(np.frombuffer(codes, np.int32) for codes in pool)
-
-
-def _breadth_first(roots: Ints, children: Ints, first: Ints, size: Ints) -> tuple[Ints, Ints]:
-    """The reachable nodes in `Forest` order, and their left children in that numbering.
-
-    ``children`` are counted within each node's tree, which starts at ``first`` and has ``size`` nodes.
-    """
-    levels = [roots]
-    reached = len(roots)
-    while (splits := levels[-1][children[levels[-1], 0] != NONE]).size:
-        pairs = children[splits]
-        if ((pairs < 1) | (pairs >= size[splits, None])).any():
-            raise InvalidModelError("a node's child is the root, or lies outside its tree")
-        levels.append((pairs + first[splits, None]).ravel())
-        reached += pairs.size
-        if reached > len(first):
-            break
-        require_within(len(levels) - 1, MAX_DEPTH, "levels")
-    order = np.concatenate(levels)
-    if np.bincount(order).max() > 1:
-        raise InvalidModelError("a node has several parents, or is its own ancestor")
-    order = order[np.argsort(first[order], kind="stable")]
-    position = np.zeros(len(first), np.int32)
-    position[order] = np.arange(len(order))
-    left = children[order, 0]
-    return order, np.where(left == NONE, NONE, position[left + first[order]])

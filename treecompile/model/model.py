@@ -11,12 +11,12 @@ import numpy as np
 
 from .checks import check_model
 from .features import ByType, Feature
-from .forest import NONE, Forest
+from .forest import Forest
+from .nodes import NONE, Flags
 from .predictor import Predictor, Predicts
 from .reference import Reference, used_features, with_sources
 from .schema import Input, Schema
 from .scoring import Output, Scoring, Shapes
-from .steps import width_after
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +68,7 @@ class Model(Predicts):
         """The outputs that the model has, each with its number of columns. A label takes one."""
         scoring = self.scoring
         outputs: list[Output] = ["prediction", "raw"] if scoring.proba is None else ["prediction", "proba", "raw"]
-        widths = {output: width_after(scoring.steps(output), scoring.n_totals) for output in outputs}
+        widths = {output: scoring.step_widths(output)[-1] for output in outputs}
         if scoring.decision is not None:
             widths["prediction"] = len(scoring.decision.classes)
         return {**widths, "leaves": self.forest.n_trees}
@@ -77,6 +77,28 @@ class Model(Predicts):
     def by_type(self) -> list[ByType]:
         """The features that depend on the types of the inputs."""
         return [feature for feature in self.features if isinstance(feature, ByType)]
+
+    @cached_property
+    def allows_missing(self) -> Flags:
+        """For each feature, whether a row that the source accepts can lack it. A last entry is for a leaf's -1."""
+        return np.array([*(column.allows_missing for column in self.inputs), *[True] * len(self.features), False])
+
+    @property
+    def adds_constant_leaves(self) -> bool:
+        """Whether each tree adds the value that one of its leaves holds."""
+        return not (self.forest.has_forks or self.forest.has_formulas or self.scoring.median_weights)
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether the score is the plain mean of several trees, as in a random forest."""
+        return self.forest.n_trees > 1 and self.scoring.raw == Scoring.mean(self.forest.n_trees, 1).raw
+
+    def lone_totals(self, values: np.ndarray) -> np.ndarray:
+        """For a model of one tree, the totals of rows that get these values from it."""
+        totals = np.tile(np.array(self.scoring.start, self.scoring.dtype), (len(values), 1))
+        with np.errstate(over="ignore"):
+            totals[:, self.forest.output[0] :][:, : self.forest.width] += values
+        return totals
 
     def n_codes(self, feature: int) -> int | None:
         """How many codes a feature has, with the one for an unseen category. None for a numeric feature."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import lru_cache
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from .rows import Rows, read_in_parts
+from .reading import read_in_parts
+from .rows import Rows
 from .scoring import Output
 
 if TYPE_CHECKING:
@@ -125,3 +127,9 @@ def shaped(model: Model, output: Output, result: np.ndarray) -> Any:
         labels = [classes[numbers] for classes, numbers in zip(decision.classes, result.T, strict=True)]
         result = labels[0] if len(labels) == 1 else np.stack(labels, axis=1)
     return result.reshape(len(result), *row_shape(model, output))
+
+
+def flat_answer(answer: Any) -> np.ndarray:
+    """Any result of a prediction method, with shape (rows, columns)."""
+    answer = np.concatenate(answer, axis=1) if isinstance(answer, list) else np.asarray(answer)
+    return answer.reshape(len(answer), math.prod(answer.shape[1:]))

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from .features import ByType
 from .floats import Floats
-from .forest import NONE, Ints, Missing
 from .limits import MAX_CODES
+from .nodes import NONE, Ints, Missing
 from .schema import Input
 from .scoring import Output
-from .steps import run_steps
 
 if TYPE_CHECKING:
     from .model import Model
@@ -66,12 +65,10 @@ class Reference:
         self.forest = model.forest
 
     def run(self, output: Output, rows: Rows) -> np.ndarray:
-        scoring = self.model.scoring
         if output == "leaves":
             return np.concatenate([self.forest.id[self.stops(values)] for values in self.batches(rows)])
         totals = np.concatenate([self.totals(values) for values in self.batches(rows)])
-        scores = run_steps(scoring.steps(output), totals)
-        return scoring.decision.class_numbers(scores) if output == "prediction" and scoring.decision else scores
+        return self.model.scoring.finish(output, totals)
 
     def batches(self, rows: Rows) -> Iterator[Floats]:
         """The `feature_values` of consecutive rows, in batches of a size that suits `stops`."""

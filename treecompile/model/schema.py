@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from .features import truncate
 from .floats import Floats
+from .hashing import category_hash, name_with_hash
 
 Category = str | bool | int | float
 
@@ -45,6 +46,19 @@ class Input:
     @cached_property
     def code_of(self) -> dict[Category, int]:
         return {category: code for code, category in enumerate(self.categories or ())}
+
+    def code(self, name: str) -> int:
+        """The code of a text input's cell."""
+        return self.code_of.get(category_hash(name) if self.hashed else name, len(self.code_of))
+
+    def name_of(self, code: int) -> str:
+        """Some cell of a text input that has this code."""
+        if code < len(categories := self.categories or ()):
+            return name_with_hash(int(categories[code])) if self.hashed else str(categories[code])
+        name = "unseen"
+        while self.code(name) < len(categories):
+            name += "?"
+        return name
 
     def feature_values(self, encoded: np.ndarray) -> Floats:
         """This input's value as a feature, from a column of `Rows`."""
@@ -87,3 +101,8 @@ class Schema:
 def default_names(count: int) -> list[str]:
     """The names of inputs that their source left unnamed."""
     return [f"x{index}" for index in range(count)]
+
+
+def category_text(cell: Any) -> str:
+    """The name that a cell has in a text input. The numbers 7 and 7.0 are both named "7"."""
+    return str(int(cell)) if isinstance(cell, float | np.floating) and float(cell).is_integer() else str(cell)

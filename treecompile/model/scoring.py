@@ -1,11 +1,11 @@
 """How the leaves that a row reaches become its scores, probabilities and label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from .steps import Step
+from .steps import Arithmetic, Step, run_steps, width_after
 
 Output = Literal["prediction", "proba", "raw", "leaves"]
 
@@ -54,12 +54,31 @@ class Scoring:
     # What each column of the prediction is called, if the columns have names.
     names: tuple[str, ...] | None = None
 
+    @classmethod
+    def mean(cls, n_trees: int, width: int, classes: tuple[np.ndarray, ...] = ()) -> "Scoring":
+        """The mean of trees whose leaves hold values, or the fractions of ``classes``."""
+        steps = (Arithmetic("/", (float(n_trees),)),) if n_trees > 1 else ()
+        scoring = cls((0.0,) * width, raw=steps, prediction=steps)
+        return replace(scoring, proba=steps, decision=Decision(classes)) if classes else scoring
+
     @property
     def n_totals(self) -> int:
         return len(self.start)
 
     def steps(self, output: Output) -> tuple[Step, ...]:
         return {"prediction": self.prediction, "proba": self.proba or (), "raw": self.raw, "leaves": ()}[output]
+
+    def step_widths(self, output: Output) -> list[int]:
+        """The number of scores ahead of each of an output's steps, and after the last."""
+        widths = [self.n_totals]
+        for step in self.steps(output):
+            widths.append(width_after([step], widths[-1]))
+        return widths
+
+    def finish(self, output: Output, totals: np.ndarray) -> np.ndarray:
+        """An output for each row of totals. Labels are positions in their ``classes``."""
+        scores = run_steps(self.steps(output), totals)
+        return self.decision.class_numbers(scores) if output == "prediction" and self.decision else scores
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from ..model import Forest, Model
+from ..model import Model, Scoring
 from .bagging import Bootstrap
 from .base import Classifier, Regressor, mean_model
 from .chance import draw_seeds
@@ -149,16 +149,10 @@ class _Forest(Cart):
         tree.set_params(splitter=self._splitter, **{name: getattr(self, name) for name in shared})
         learned = ("n_features_in_", "n_outputs_", "feature_names_in_", "classes_", "n_classes_")
         tree._store({name: getattr(self, name) for name in learned if hasattr(self, name)})
-        scoring = replace(model.scoring, raw=(), prediction=(), proba=() if model.scoring.decision else None)
+        scoring = Scoring.mean(1, grown.forest.width, model.scoring.decision.classes if model.scoring.decision else ())
         shapes = replace(model.shapes, leaves=None)
         tree._adopt(grown, replace(model, forest=grown.forest, scoring=scoring, shapes=shapes))
         return tree
-
-    def _credit(self, forest: Forest) -> np.ndarray:
-        """Every tree counts the same, as in scikit-learn."""
-        gains = super()._credit(forest)
-        totals = np.bincount(forest.tree, gains)
-        return gains / np.where(totals, totals, 1)[forest.tree]
 
 
 def _accuracy(y: np.ndarray, predicted: np.ndarray) -> float:

@@ -11,9 +11,9 @@ from sklearn.utils import Tags, column_or_1d, get_tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted
 
-from ..model import Decision, Forest, Model, Output, Scoring, Shapes
+from ..model import Forest, Model, Output, Scoring, Shapes
 from ..model.features import Feature
-from ..model.steps import Arithmetic
+from ..model.importance import gains, importances
 from .data import Data, checked_table, read_data, read_weights
 
 
@@ -56,12 +56,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
     def feature_importances_(self) -> np.ndarray:
         """Each column's share of the gain of all splits. A linear combination shares its gain among its terms."""
         model = self.to_model()
-        splits = ~model.forest.is_leaf
-        gains = np.bincount(model.forest.feature[splits], self._credit(model.forest)[splits], len(model.definitions))
-        for number, feature in reversed(list(enumerate(model.features, model.n_inputs))):
-            sizes = np.array(getattr(feature, "sizes", None) or [1.0] * len(feature.sources))
-            np.add.at(gains, list(feature.sources), gains[number] * sizes / (sizes.sum() or 1.0))
-        return gains[: model.n_inputs] / (gains[: model.n_inputs].sum() or 1.0)
+        return importances(model, gains(model))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -71,11 +66,6 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
     def _store(self, arguments: dict[str, Any]) -> None:
         """Sets attributes, such as a constructor's ``locals()``, which scikit-learn wants kept unchanged."""
         self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
-
-    def _credit(self, forest: Forest) -> np.ndarray:
-        """What each split adds to the importance of its feature."""
-        assert forest.gain is not None
-        return np.nan_to_num(forest.gain).clip(min=0)
 
     def _read(self, X: Any, y: Any, sample_weight: Any) -> Data:
         categorical = getattr(self, "categorical_features", None)
@@ -138,10 +128,7 @@ class Regressor(RegressorMixin, Estimator):
 
 def mean_model(estimator: Estimator, data: Data, forest: Forest, features: Sequence[Feature] = ()) -> Model:
     """The model that averages its trees, whose nodes hold class fractions or predicted values."""
-    mean = (Arithmetic("/", (float(forest.n_trees),)),) if forest.n_trees > 1 else ()
-    scoring = Scoring((0.0,) * forest.width, raw=mean, prediction=mean)
-    if data.classes:
-        scoring = replace(scoring, proba=mean, decision=Decision(data.classes))
+    scoring = Scoring.mean(forest.n_trees, forest.width, data.classes)
     shapes = Shapes(proba_per_label=len(data.classes) > 1)
     return Model(data.schema, forest, scoring, tuple(features), shapes, origin_of(estimator))
 

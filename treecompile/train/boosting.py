@@ -11,7 +11,6 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from ..model import Model, Output, Shapes
 from ..model.predictor import shaped
-from ..model.steps import run_steps
 from .base import Classifier, Estimator, Regressor, origin_of
 from .chance import draw_seeds
 from .data import Data
@@ -100,10 +99,7 @@ class _GradientBoosting(Estimator):
         totals = np.array(scoring.start)
         for stage, roots in enumerate(forest.root.reshape(self.n_estimators_, -1)):
             totals = totals + value[roots + leaves[:, stage]]
-            result = run_steps(scoring.steps(output), totals.copy())
-            if output == "prediction" and scoring.decision:
-                result = scoring.decision.class_numbers(result)
-            yield shaped(model, output, result)
+            yield shaped(model, output, scoring.finish(output, totals.copy()))
 
 
 class GradientBoostingClassifier(Classifier, _GradientBoosting):

@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight
 
 from ..model import Input, Schema, default_names, read_rows
-from ..model.rows import category_text
+from ..model.schema import category_text
 from ..model.tables import Column, Labels, Table, read_table
 
 

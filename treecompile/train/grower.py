@@ -8,8 +8,9 @@ import numpy as np
 from ..model import Missing
 from .chance import child_seeds
 from .criteria import Criterion
-from .grown import Grown, Record
+from .grown import Grown
 from .level import UNSEEN, Finder, Level, Limits, Splits
+from .record import Record
 from .runs import Runs
 
 _EPSILON = np.finfo(np.float64).eps

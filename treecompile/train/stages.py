@@ -9,7 +9,7 @@ from ..model import Forest
 from .criteria import Newton
 from .data import Data
 from .grower import Sample, grow
-from .grown import Grown, subtree_sums
+from .grown import Grown
 from .held_out import reached
 from .losses import Loss, RobustLoss
 from .parameters import count_features, limits_of
@@ -86,11 +86,11 @@ class Booster:
         """Shrinks the values, and gives the nodes the weight of their rows in place of their curvature."""
         forest, weight = grown.forest, grown.count.astype(np.float64)
         if self.weight is not None:
-            weight = subtree_sums(forest, np.bincount(leaves[rows], self.weight[rows], forest.n_nodes))
+            weight = forest.subtree_sums(np.bincount(leaves[rows], self.weight[rows], forest.n_nodes))
         value = forest.value
         if isinstance(loss := self.scores.loss, RobustLoss):
             steps = self._leaf_steps(loss, rows, leaves[rows], forest.n_nodes)
-            value = np.where(forest.is_leaf, steps, subtree_sums(forest, steps * weight) / weight)[:, None]
+            value = np.where(forest.is_leaf, steps, forest.subtree_sums(steps * weight) / weight)[:, None]
         value, outputs = value * self.estimator.learning_rate, np.array([output], np.int32)
         return replace(grown, forest=replace(forest, value=value, weight=weight, output=outputs))
 

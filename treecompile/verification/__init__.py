@@ -8,7 +8,8 @@ import numpy as np
 from ..backends import TARGETS, backend
 from ..importers import load
 from ..model import Model, Output, Predictor, Rows, TargetUnavailableError, UnsupportedModelError, read_rows
-from .expected import Expected, flat_answer
+from ..model.predictor import flat_answer
+from .expected import Expected
 from .mismatch import Mismatch, first_mismatch
 from .probes import Coverage, build_probes, default_row_limit
 from .report import REFERENCE, Check, Report

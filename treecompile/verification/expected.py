@@ -11,19 +11,13 @@ from ..lower import lower
 from ..model import Model, Output, Rows, steps
 from ..model.features import Linear
 from ..model.floats import round32
-from ..model.forest import Flags
-from ..model.predictor import Predicts
+from ..model.nodes import Flags
+from ..model.predictor import Predicts, flat_answer
 from .probes import MODERATE
 
 _ULPS = 8
 _HALVINGS = 7
 _EXACT_STEPS = (steps.Arithmetic, steps.Complement, steps.Pool, steps.SignedSquare, steps.Take)
-
-
-def flat_answer(answer: Any) -> np.ndarray:
-    """Any result of a prediction method, with shape (rows, columns)."""
-    answer = np.concatenate(answer, axis=1) if isinstance(answer, list) else np.asarray(answer)
-    return answer.reshape(len(answer), -1)
 
 
 def answers_of(predictor: Predicts, model: Model, rows: Rows) -> dict[Output, np.ndarray]:

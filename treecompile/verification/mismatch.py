@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..model import NONE, Model, Output, Rows
-from ..model.forest import Flags
+from ..model.nodes import Flags
 from ..model.reference import Reference
 from .expected import Expected
 

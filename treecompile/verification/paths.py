@@ -7,7 +7,7 @@ import numpy as np
 from ..model import NONE, Input, Missing, Model
 from ..model.features import Band, Bucket, Truncate
 from ..model.floats import Floats
-from ..model.forest import Flags, Ints
+from ..model.nodes import Flags, Ints
 from ..model.reference import Reference
 
 _CANDIDATES_AT_ONCE = 64

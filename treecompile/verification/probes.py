@@ -8,7 +8,7 @@ from ..lower import lower
 from ..model import NONE, Model, Rows
 from ..model.features import Linear
 from ..model.floats import Floats
-from ..model.forest import Ints
+from ..model.nodes import Ints
 from ..model.reference import Reference
 from .paths import Grid, Solver
 

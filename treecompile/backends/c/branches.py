@@ -39,9 +39,8 @@ class Branches:
 
     @cached_property
     def _can_miss(self) -> np.ndarray:
-        forest, inputs = self.forest, self.row.api.model.inputs
-        present = [*self.screened, *(index for index, column in enumerate(inputs) if not column.allows_missing)]
-        can_miss = ~forest.is_leaf & ~np.isin(forest.feature, present) & self.row.can_miss
+        forest, model = self.forest, self.row.api.model
+        can_miss = model.allows_missing[forest.feature] & ~np.isin(forest.feature, self.screened) & self.row.can_miss
         # A missing value does not get past a nearby ancestor that tests the same feature and sends it the other way.
         nodes = below = np.flatnonzero(can_miss)
         for _ in range(_NESTING):

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from ...model import Model, Output
 from ...model.floats import floor32
+from ...model.spans import edges
 from ...model.steps import Arithmetic, Softmax
 from .bounds import bound_after
 from .splits import Numbering
-from .tables import Table, distinct_rows, starts
+from .tables import Table, distinct_rows
 
 # Sums stay within this many bits, so that the difference of two fits in an int32.
 _BITS = 30
@@ -208,7 +209,7 @@ class Fixed:
             kept[:, 0] |= ~kept.any(axis=1)
             runs, columns = np.nonzero(kept)
             values = self._leaves[first[runs], columns]
-            tables.append(Table.of("first_terms", starts(kept.sum(axis=1))[inverse]).pooled(packs=True))
+            tables.append(Table.of("first_terms", edges(kept.sum(axis=1))[inverse]).pooled(packs=True))
             tables.append(Table.of("term_totals", 2 * columns + np.append(runs[1:] == runs[:-1], False)).packed())
         stored = self.words if self.settles else self.units
         tables.append(Table.of("terms", stored(values), np.int32 if self.settles else None).pooled(packs=True))

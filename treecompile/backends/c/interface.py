@@ -9,7 +9,7 @@ import numpy as np
 
 from ...model import Model, Output
 from ...model.predictor import result_dtype
-from ...model.steps import Exp, width_after
+from ...model.steps import Exp
 from ..names import identifiers
 from .literals import TEMPLATES, narrowest, utf8
 
@@ -119,13 +119,6 @@ class Interface:
     def is_relative(self, output: Output) -> bool:
         """Whether the output's bound grows with results above 1."""
         return any(isinstance(step, Exp) for step in self.model.scoring.steps(output)[-1:])
-
-    def step_widths(self, output: Output) -> list[int]:
-        """The number of scores ahead of each of an output's steps, and after the last."""
-        widths = [self.model.scoring.n_totals]
-        for step in self.model.scoring.steps(output):
-            widths.append(width_after([step], widths[-1]))
-        return widths
 
     def header(self) -> str:
         return TEMPLATES.render("header.h.j2", api=self)

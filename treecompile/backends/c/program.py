@@ -13,7 +13,6 @@ from ...lower.bypass import drop_settled, merge_leaves
 from ...lower.fold_decision import fold_decision
 from ...model import NONE, Model, Output, UnsupportedModelError
 from ...model.floats import round32
-from ...model.steps import run_steps
 from .bounds import rounded_up
 from .branches import Branches
 from .devices import Device, find_device
@@ -126,7 +125,7 @@ class Program:
     def _plan(self, output: Output) -> tuple[Method, float | None]:
         forest, scoring = self.model.forest, self.model.scoring
         decides = output == "prediction" and scoring.decision is not None
-        if forest.has_forks or (forest.formula is not None and (forest.formula != NONE).any()):
+        if forest.has_forks or forest.has_formulas:
             return "floating", None
         if forest.n_trees == 1:
             if decides or not self.device:
@@ -144,11 +143,8 @@ class Program:
 
     def _leaf_results(self, output: Output) -> np.ndarray:
         """An output at each leaf of a single tree."""
-        forest, scoring = self.model.forest, self.model.scoring
-        totals = np.tile(np.array(scoring.start, scoring.dtype), (len(self.numbering.leaves), 1))
-        totals[:, forest.output[0] : forest.output[0] + forest.width] += forest.value[self.numbering.leaves]
-        scores = run_steps(scoring.steps(output), totals)
-        return scoring.decision.class_numbers(scores) if output == "prediction" and scoring.decision else scores
+        model = self.model
+        return model.scoring.finish(output, model.lone_totals(model.forest.value[self.numbering.leaves]))
 
     @cached_property
     def answers(self) -> dict[Output, Table]:

@@ -11,9 +11,10 @@ from ...model import NONE, Input, Model
 from ...model.features import Band, Fill, Linear, Round32, Truncate
 from ...model.floats import floor32, round32
 from ...model.reference import used_features, with_sources
+from ...model.spans import edges
 from .interface import Interface
 from .literals import utf8
-from .tables import Table, starts, tables_of
+from .tables import Table, tables_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,6 @@ class Row:
         """The linear features, each with its position among them."""
         found = (number for number, item in enumerate(self.api.model.definitions) if isinstance(item, Linear))
         return {number: position for position, number in enumerate(found)}
-
-    @cached_property
-    def has_formulas(self) -> bool:
-        formula = self.api.model.forest.formula
-        return formula is not None and bool((formula != NONE).any())
 
     @cached_property
     def deferred(self) -> set[int]:
@@ -143,7 +139,7 @@ class Row:
         linears: list[Any] = [self.api.model.definitions[number] for number in self.linears]
         return tables_of(
             intercepts=[float(linear.intercept) for linear in linears],
-            term_starts=starts([len(linear.sources) for linear in linears]),
+            term_starts=edges([len(linear.sources) for linear in linears]),
             term_places=self.place[[source for linear in linears for source in linear.sources]],
             term_weights=[float(weight) for linear in linears for weight in linear.weights],
         )
@@ -160,7 +156,7 @@ class Row:
             entries += sorted(zip(spelt, column.code_of.values(), strict=True))
         tables = tables_of(
             name_bytes=np.frombuffer(b"".join(name for name, _ in entries), np.uint8),
-            name_starts=starts([len(name) for name, _ in entries]),
+            name_starts=edges([len(name) for name, _ in entries]),
             name_codes=[code for _, code in entries],
         )
         return tables, spans

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...model import NONE, Forest, Missing
+from ...model.spans import edges
 from .row import Row
-from .tables import Table, packed_together, starts, tables_of
+from .tables import Table, packed_together, tables_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,28 +23,21 @@ class Numbering:
     @cached_property
     def splits_under(self) -> np.ndarray:
         """How many splits each node's subtree has."""
-        forest = self.forest
-        count = np.zeros(forest.n_nodes, np.int64)
-        for splits in reversed(list(forest.levels())):
-            count[splits] = 1 + count[forest.left[splits]] + count[forest.right[splits]]
-        return count
+        return self.forest.leaves_under - 1
 
     @cached_property
     def first_splits(self) -> np.ndarray:
-        return starts(self.splits_under[self.forest.root])
+        return edges(self.splits_under[self.forest.root])
 
     @cached_property
     def number(self) -> np.ndarray:
         """Each node's number among the splits, or among the leaves."""
         forest = self.forest
-        split, leaf = np.zeros((2, forest.n_nodes), np.int64)
-        split[forest.root] = self.first_splits[:-1]
-        leaf[forest.root] = self.first_splits[:-1] + np.arange(forest.n_trees)
+        split = self.first_splits[forest.tree]
+        leaf = split + forest.tree + forest.leaves_before
         for nodes in forest.levels():
-            left, right = forest.left[nodes], forest.right[nodes]
-            skipped = self.splits_under[left] + 1
-            split[left], leaf[left] = split[nodes] + 1, leaf[nodes]
-            split[right], leaf[right] = split[nodes] + skipped, leaf[nodes] + skipped
+            left = forest.left[nodes]
+            split[left], split[left + 1] = split[nodes] + 1, split[nodes] + forest.leaves_under[left]
         return np.where(forest.is_leaf, leaf, split)
 
     @cached_property
@@ -105,11 +99,7 @@ class Splits:
     def most_forks(self) -> int:
         """How many forks can lie on the way to one leaf."""
         forest = self.numbering.forest
-        count = np.zeros(forest.n_nodes, np.int64)
-        for nodes in forest.levels():
-            above = count[nodes] + (forest.missing[nodes] == Missing.BOTH)
-            count[forest.left[nodes]] = count[forest.right[nodes]] = above
-        return int(count.max())
+        return int(forest.path_sums((forest.missing == Missing.BOTH).astype(np.int32)).max())
 
 
 def _packed(tables: dict[str, Table]) -> dict[str, Table]:
@@ -132,6 +122,6 @@ def set_tables(forest: Forest) -> dict[str, Table]:
     ]
     return tables_of(
         set_offsets=offsets,
-        set_starts=starts([len(bitmap) for bitmap in bitmaps]),
+        set_starts=edges([len(bitmap) for bitmap in bitmaps]),
         set_bytes=np.concatenate(bitmaps),
     )

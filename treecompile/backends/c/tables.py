@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from ...model.spans import edges
 from .literals import narrowest
 
 # About what the code for one more look-up takes, and that for unpacking bits.
@@ -59,8 +60,8 @@ def packed_together(name: str, tables: list[Table]) -> list[Table]:
     if any(table.values.dtype.kind != "u" or table.values.ndim > 1 for table in tables):
         return tables
     widths = [max(1, int(table.values.max()).bit_length()) for table in tables]
-    edges = starts(widths).tolist()
-    if edges[-1] > _MOST_BITS:
+    bounds = edges(widths).tolist()
+    if bounds[-1] > _MOST_BITS:
         return tables
     bits = np.hstack(
         [table.values[:, None] >> np.arange(width) & 1 for table, width in zip(tables, widths, strict=True)]
@@ -68,7 +69,7 @@ def packed_together(name: str, tables: list[Table]) -> list[Table]:
     records = np.pad(np.packbits(bits, bitorder="little"), (0, 3))
     if records.nbytes + _UNPACK_BYTES >= sum(table.n_bytes for table in tables):
         return tables
-    return [Table(name, records, bits=edges[-1], field=range(*edge)) for edge in pairwise(edges)]
+    return [Table(name, records, bits=bounds[-1], field=range(*edge)) for edge in pairwise(bounds)]
 
 
 def tables_of(**arrays: ArrayLike) -> dict[str, Table]:
@@ -82,8 +83,3 @@ def distinct_rows(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     whole = rows.view(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}").ravel()
     _, first, inverse = np.unique(whole, return_index=True, return_inverse=True)
     return first, inverse
-
-
-def starts(lengths: ArrayLike) -> np.ndarray:
-    """Where each of some runs starts when they are joined, and where the last one stops."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model import NONE, Forest, Missing, Model
-from ...model.forest import Flags, Ints
+from ...model.nodes import Flags
 from ..outline import Line, limit_nesting, outlines
 from .features import Features
 
@@ -29,9 +29,8 @@ class Condition(NamedTuple):
 class Branches:
     def __init__(self, model: Model, features: Features, *, for_speed: bool) -> None:
         forest = model.forest
-        never_missing = [not column.allows_missing for column in model.inputs] + [False] * (len(model.features) + 1)
         # A missing value never gets to these tests, so they may take the simplest form.
-        free = np.array(never_missing)[forest.feature] | (forest.missing == Missing.BOTH)
+        free = ~model.allows_missing[forest.feature] | (forest.missing == Missing.BOTH)
         is_set, missing_left = forest.set != NONE, forest.missing == Missing.LEFT
         # A plain comparison is false for NaN, so it reads best with the branch for missing values second.
         preferred = free | is_set | ~missing_left
@@ -55,16 +54,8 @@ class Branches:
         return sorted({self._fields[0][line.node] for line in lines if line.kind in ("if", "elif")})
 
 
-def leaf_counts(forest: Forest) -> Ints:
-    """The number of leaves under each node."""
-    counts = np.ones(forest.n_nodes, np.int64)
-    for splits in reversed(list(forest.levels())):
-        counts[splits] = counts[forest.left[splits]] + counts[forest.right[splits]]
-    return counts
-
-
 def _commoner_first(forest: Forest, left_first: Flags) -> Flags:
     """CPython runs the first branch faster, since it needs no jump. That matters where most rows take one side."""
-    rows = leaf_counts(forest) if forest.weight is None else forest.weight
+    rows = forest.leaves_under if forest.weight is None else forest.weight
     left, right = rows[forest.left], rows[forest.right]
     return np.where(left_first, ~(right > 1.25 * left), left > 1.25 * right)

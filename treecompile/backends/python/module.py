@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ... import __version__
 from ...lower import lower
-from ...model import Model, Output
+from ...model import Model
 from ...model.predictor import row_shape
-from ...model.steps import Step, width_after
+from ...model.steps import Step
 from ...templating import Templates
 from .features import Features
 from .literals import FILTERS
@@ -29,7 +29,10 @@ class Result(NamedTuple):
 def module_text(model: Model, name: str) -> str:
     model = lower(model)
     features = Features(model)
-    results = {output: _result(model, output) for output in model.widths}
+    results = {
+        output: Result(model.scoring.steps(output), model.scoring.step_widths(output), row_shape(model, output))
+        for output in model.widths
+    }
     parts = [*features.derived, *(step for result in results.values() for step in result.steps)]
     return TEMPLATES.render(
         "module.py.j2",
@@ -44,9 +47,3 @@ def module_text(model: Model, name: str) -> str:
         block_rows=BLOCK_ROWS,
         uses={type(part).__name__ for part in parts},
     )
-
-
-def _result(model: Model, output: Output) -> Result:
-    steps = model.scoring.steps(output)
-    widths = [width_after(steps[:count], model.scoring.n_totals) for count in range(len(steps) + 1)]
-    return Result(steps, widths, row_shape(model, output))

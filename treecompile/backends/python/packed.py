@@ -10,7 +10,7 @@ from ...model import Model
 from .branches import Branches
 from .features import Features
 from .nested import FEW_TREES
-from .table import depth_first, fewest_rows, first_leaves, table_of
+from .table import depth_first, fewest_rows, table_of
 
 # The batch code gives a row one byte for its leaf.
 _MOST_LEAVES = 256
@@ -35,10 +35,9 @@ class Group(NamedTuple):
 
 def can_pack(model: Model) -> bool:
     forest, scoring = model.forest, model.scoring
-    plain_sum = forest.formula is None and not forest.has_forks and scoring.median_weights is None
     small = 1 < forest.sizes.max() < 2 * _MOST_LEAVES and forest.depth.max() <= _DEEPEST and forest.width <= _WIDEST
     separate_totals = not (np.append(forest.output, scoring.n_totals) % forest.width).any()
-    return bool(plain_sum and small and separate_totals and forest.n_trees > FEW_TREES)
+    return bool(model.adds_constant_leaves and small and separate_totals and forest.n_trees > FEW_TREES)
 
 
 class Packed:
@@ -48,7 +47,7 @@ class Packed:
         self._forest = forest = model.forest
         self.branches = Branches(model, features, for_speed=True)
         self.outlines = list(self.branches.outlines())
-        self.position = first_leaves(forest)
+        self.position = forest.leaves_before
         self.table = table_of(forest, features)
         self.fewest_rows = fewest_rows(self.table, forest.width)
         leaves = depth_first(forest, forest.is_leaf)

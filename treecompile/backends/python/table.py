@@ -7,8 +7,7 @@ import numpy as np
 
 from ...model import NONE, Forest, Missing
 from ...model.floats import floor32, round32
-from ...model.forest import Flags, Ints
-from .branches import leaf_counts
+from ...model.nodes import Flags, Ints
 from .features import Features
 
 # Batches are scored in blocks of this many rows, which bounds their memory.
@@ -33,19 +32,9 @@ class Table(NamedTuple):
     ids: np.ndarray
 
 
-def first_leaves(forest: Forest) -> Ints:
-    """For each node, how many leaves of its tree lie to its left."""
-    counts = leaf_counts(forest)
-    first = np.zeros(forest.n_nodes, np.int64)
-    for splits in forest.levels():
-        first[forest.left[splits]] = first[splits]
-        first[forest.right[splits]] = first[splits] + counts[forest.left[splits]]
-    return first
-
-
 def depth_first(forest: Forest, chosen: Flags) -> Ints:
     """The chosen nodes, tree by tree, with each before its left branch and that before its right one."""
-    order = np.lexsort((forest.depth, first_leaves(forest), forest.tree))
+    order = np.lexsort((forest.depth, forest.leaves_before, forest.tree))
     return order[chosen[order]]
 
 
@@ -63,7 +52,7 @@ def table_of(forest: Forest, features: Features) -> Table:
         sizes=(forest.sizes + 1) // 2,
         outputs=forest.output,
         tests=tests.ravel(),
-        middles=first_leaves(forest)[forest.right[splits]],
+        middles=forest.leaves_before[forest.right[splits]],
         ids=forest.id[depth_first(forest, forest.is_leaf)],
     )
     return Table(*map(_narrowest, arrays))

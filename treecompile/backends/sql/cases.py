@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model import NONE, Forest, Missing
-from ...model.forest import Flags
+from ...model.nodes import Flags
 from ..outline import limit_nesting, outlines
 from .conditions import Conditions
 from .plan import Role
@@ -16,13 +16,6 @@ from .writer import Writer
 
 # A fork nests as deeply as this many CASEs.
 _FORK_NESTING = 2
-
-
-def subtree_sizes(forest: Forest) -> np.ndarray:
-    size = np.ones(forest.n_nodes)
-    for splits in reversed(list(forest.levels())):
-        size[splits] += size[forest.left[splits]] + size[forest.right[splits]]
-    return size
 
 
 class Cases:
@@ -66,8 +59,7 @@ class Cases:
     def _left_first(self) -> Flags:
         """The branch to test for. Missing values then take the ELSE for free; if none can come, the smaller branch."""
         forest = self._forest
-        size = subtree_sizes(forest)
-        smaller_left = size[forest.left] <= size[forest.right]
+        smaller_left = forest.leaves_under[forest.left] <= forest.leaves_under[forest.right]
         return np.where(self._conditions.may_miss, forest.missing != Missing.LEFT, smaller_left)
 
     def _merged(self, results: NDArray[np.object_]) -> tuple[NDArray[np.object_], np.ndarray]:

@@ -9,7 +9,6 @@ from collections.abc import Collection
 import numpy as np
 
 from ...model import NONE
-from .cases import subtree_sizes
 from .features import Features
 from .writer import Writer
 
@@ -28,7 +27,7 @@ def sort_key(features: Features, writer: Writer, inputs: Collection[str]) -> str
     if len(splits) < _SPLITS_A_SORT + _SPLITS_A_COLUMN * len(inputs):
         return None
     # A split matters by the nodes below it, which rows on its other side never reach.
-    size = subtree_sizes(forest)
+    size = 2 * forest.leaves_under - 1
     importance = np.bincount(forest.feature[splits], size[splits])
     worth = importance[:, None] / 2 ** np.arange(_MOST_BITS_AN_INPUT)
     owners = np.argsort(-worth, axis=None, kind="stable")[: min(_KEY_BITS, np.count_nonzero(worth))]

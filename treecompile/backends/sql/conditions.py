@@ -26,8 +26,7 @@ class Conditions:
         self._strict = cache(self._written)
         self._words = cache(self._defined_words)
         # An input that is refused when missing needs no thought for NULL in the trees.
-        required = [not column.allows_missing for column in self._model.inputs]
-        self.may_miss = ~np.array([*required, *[False] * len(self._model.features), True])[forest.feature]
+        self.may_miss = self._model.allows_missing[forest.feature]
 
     def goes(self, node: int, left: bool) -> str:
         """True when a row takes that branch of ``node``, and that one alone."""

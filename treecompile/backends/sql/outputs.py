@@ -3,11 +3,8 @@
 from collections.abc import Collection
 from functools import cached_property
 
-import numpy as np
-
 from ...lower import lower
 from ...model import Model, Output
-from ...model.steps import run_steps
 from .dialects import Dialect
 from .features import Features
 from .steps import Steps
@@ -46,14 +43,10 @@ class Outputs:
         forest, scoring = self._model.forest, self._model.scoring
         if output == "leaves":
             return self._totals.by_leaf(forest.id[forest.is_leaf], str)
-        values = forest.value[forest.is_leaf].astype(scoring.dtype)
-        totals = np.tile(np.array(scoring.start, scoring.dtype), (len(values), 1))
-        totals[:, forest.output[0] :][:, : forest.width] += values
-        scores = run_steps(scoring.steps(output), totals)
+        results = scoring.finish(output, self._model.lone_totals(forest.value[forest.is_leaf]))[:, at]
         if output == "prediction" and scoring.decision:
-            labels = scoring.decision.classes[at][scoring.decision.class_numbers(scores)[:, at]]
-            return self._totals.by_leaf(labels, self.writer.literal)
-        return self._totals.by_leaf(scores[:, at], self.writer.double)
+            return self._totals.by_leaf(scoring.decision.classes[at][results], self.writer.literal)
+        return self._totals.by_leaf(results, self.writer.double)
 
     @cached_property
     def _steps(self) -> Steps:

@@ -24,7 +24,7 @@ class Totals:
         self._model = features.model
         self._forest = forest = self._model.forest
         self._cases = Cases(forest, Conditions(features, writer), writer)
-        self.has_constant_leaves = not forest.has_forks and forest.formula is None
+        self.has_constant_leaves = not forest.has_forks and not forest.has_formulas
         # Where a tree is asked for several things, it finds its leaf once, and each thing is looked up.
         several = with_ids or (forest.width > 1 and bool(writer.dialect.element))
         self._looks_up = several and self.has_constant_leaves and not writer.bare

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.tables import Labels
-from ..wording import quoted
+from ...model.wording import quoted
 from .cells import TRUTH, Spelling, readings, tidy
 from .database import Database, literal
 

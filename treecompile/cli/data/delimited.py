@@ -7,8 +7,8 @@ from typing import TextIO
 
 import duckdb
 
+from ...model.wording import counted
 from ..options import Reading
-from ..wording import counted
 from .batch import IS_LAST
 from .database import Database, cause_of, file_literal, literal
 from .files import TextFile

@@ -4,7 +4,7 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ..wording import listed, quoted
+from ...model.wording import listed, quoted
 from .cells import gist, tidy
 
 

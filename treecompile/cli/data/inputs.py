@@ -10,9 +10,9 @@ import numpy as np
 from ...model import Input, Model, Rows, default_names, read_rows
 from ...model.reference import used_features, with_sources
 from ...model.tables import Column, Labels, Table
+from ...model.wording import counted, listed, quoted
 from .. import terminal
 from ..options import Reading
-from ..wording import counted, listed, quoted
 from . import open_data
 from .batch import Batch
 from .cells import gist, tidy

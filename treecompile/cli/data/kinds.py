@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ...model.tables import Column, Labels
-from ..wording import counted, listed, quoted
+from ...model.wording import counted, listed, quoted
 from .batch import Batch, Numbers
 from .cells import gist, tidy
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...model.tables import Column, Labels, Table
+from ...model.wording import counted, listed, quoted
 from ..options import Columns, Reading
-from ..wording import counted, listed, quoted
 from . import open_data
 from .batch import Batch
 from .headers import Header

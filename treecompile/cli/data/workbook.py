@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from ...model.rows import category_text
+from ...model.schema import category_text
+from ...model.wording import listed, quoted
 from ..options import Reading
-from ..wording import listed, quoted
 from .cells import gist
 from .database import Database
 from .delimited import DelimitedFile

@@ -68,5 +68,4 @@ def _with_tests(forest: Forest, stored: Stored, keys: Keys, features: Features) 
     sets = tuple(np.searchsorted(keys.hashes(column), [value]).astype(np.int32) for column, value in stored.one_hot)
     forest = replace(forest, sets=sets, **arrays)
     # CatBoost goes right when a test holds, but a set's members go left.
-    swapped = forest.set != NONE
-    return forest.relinked(np.where(swapped, forest.right, forest.left), np.where(swapped, forest.left, forest.right))
+    return forest.tidied().swapped(forest.set != NONE)

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...model import UnsupportedModelError
+from ...model.spans import ranges
 from .stored import Combination, Counts
 
 _M = 0x4906BA494954CB65
@@ -104,5 +105,5 @@ def _matches(keys: np.ndarray, others: np.ndarray, free: int) -> tuple[np.ndarra
     if counts.sum() > 16 * len(keys) + 1024:
         raise ValueError("a counter's keys are no hashes")
     key = np.repeat(np.arange(len(keys)), counts)
-    row = order[(starts[key] + np.arange(len(key)) - (counts.cumsum() - counts)[key]) % max(len(order), 1)]
+    row = order[ranges(starts, counts) % max(len(order), 1)]
     return keys[key], np.insert(others[row], free, (keys[key] * undo - partial[row]).astype(np.int64), axis=1)

@@ -15,8 +15,7 @@ from ...model import Input, Schema, UnsupportedModelError
 from ...model.features import Bucket, ByType, Lookup
 from ...model.floats import below
 from ...model.hashing import category_hash
-from ...model.rows import category_text
-from ...model.schema import Category
+from ...model.schema import Category, category_text
 from ..building import Features
 
 # Builds a feature, and returns its number.

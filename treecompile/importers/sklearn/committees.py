@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...model import NONE, Forest, Model, Scoring, UnsupportedModelError
-from ...model.forest import NODE_FIELDS
+from ...model import Forest, Model, Scoring, UnsupportedModelError
 from ...model.steps import Arithmetic, Interpolate, Pool, Step, Take, width_after
 from .columns import Wiring
 from .grafting import Graft
@@ -47,12 +46,17 @@ class Committee:
         wiring = Wiring(first.schema if alike else replace(first.schema, absent=None))
         columns = wiring.inputs().columns
         grafts = [Graft(member, columns, wiring) for member in self.members]
-        forest = _concatenated([graft.forest() for graft in grafts], self._firsts, self._width)
+        forest = Forest.joined([*map(self._placed, grafts, self._firsts)])
         start = np.zeros(self._n_totals)
         for member, at in zip(self.members, self._firsts, strict=True):
             start[at : at + member.scoring.n_totals] = member.scoring.start
         totals = Scoring(tuple(start.tolist()), first.scoring.dtype, first.scoring.median_weights, **scoring)
         return Model(wiring.settled(), forest, totals, wiring.features.all())
+
+    def _placed(self, graft: Graft, first_total: int) -> Forest:
+        forest = graft.forest()
+        value = np.pad(forest.value, [(0, 0), (0, self._width - forest.width)])
+        return replace(forest, output=forest.output + first_total, value=value)
 
     def _joined(self, heads: Sequence[Any], widths: Sequence[int]) -> Step:
         first = heads[0]
@@ -88,26 +92,3 @@ def _next_steps(pending: list[list[Step]], widths: Sequence[int]) -> list[Any]:
         else:
             taken.append(steps.pop(0) if steps else None)
     return taken
-
-
-def _concatenated(forests: Sequence[Forest], firsts: Sequence[int], width: int) -> Forest:
-    def shifted(name: str, offsets: Any) -> np.ndarray:
-        arrays = [getattr(forest, name) for forest in forests]
-        return np.concatenate([np.where(a == NONE, NONE, a + at) for a, at in zip(arrays, offsets, strict=False)])
-
-    def joined(name: str, dtype: type, default: float) -> np.ndarray:
-        arrays = [(getattr(forest, name), forest.n_nodes) for forest in forests]
-        return np.concatenate([np.full(size, default, dtype) if array is None else array for array, size in arrays])
-
-    nodes = list(accumulate((forest.n_nodes for forest in forests), initial=0))
-    kept = [name for name in NODE_FIELDS if any(getattr(forest, name) is not None for forest in forests)]
-    return Forest(
-        root=shifted("root", nodes),
-        output=shifted("output", firsts),
-        left=shifted("left", nodes),
-        set=shifted("set", accumulate((len(forest.sets) for forest in forests), initial=0)),
-        sets=tuple(codes for forest in forests for codes in forest.sets),
-        value=np.concatenate([np.pad(forest.value, [(0, 0), (0, width - forest.width)]) for forest in forests]),
-        id=np.concatenate([forest.id for forest in forests]),
-        **{name: joined(name, *NODE_FIELDS[name]) for name in kept},
-    )

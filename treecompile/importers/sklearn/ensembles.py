@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,10 +62,8 @@ def convert_bagging(source: Any) -> Model:
             value = np.zeros((len(value), source.n_classes_))
             value[:, estimator.classes_] = estimator.tree_.value[:, 0]
         trees.append(tree_of(estimator, value, columns=columns))
-    forest, mean = forest_of(trees), (Arithmetic("/", (float(source.n_estimators),)),)
-    scoring = Scoring((0.0,) * forest.width, raw=mean, prediction=mean)
-    if classifies:
-        scoring = replace(scoring, proba=mean, decision=Decision((source.classes_,)))
+    forest = forest_of(trees)
+    scoring = Scoring.mean(forest.n_trees, forest.width, (source.classes_,) if classifies else ())
     return Model(schema_of(source, allows_missing=accepts_missing(source.estimators_[0])), forest, scoring)
 
 

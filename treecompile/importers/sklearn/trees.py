@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import get_tags
 
-from ...model import Decision, Forest, Input, Model, Schema, Scoring, Shapes, Tree, default_names
+from ...model import Forest, Input, Model, Schema, Scoring, Shapes, Tree, default_names
 from ...model.floats import float32_cut
-from ...model.steps import Arithmetic
 from ..building import require_known
 
 _NODE_FIELDS = {
@@ -66,12 +65,10 @@ def convert_forest(source: Any) -> Model:
 
 def _mean_of(source: Any, estimators: Sequence[Any], shapes: Shapes) -> Model:
     forest = forest_of([tree_of(estimator, _values(estimator.tree_)) for estimator in estimators])
-    mean = (Arithmetic("/", (float(len(estimators)),)),) if len(estimators) > 1 else ()
-    scoring = Scoring((0.0,) * forest.width, raw=mean, prediction=mean)
-    if hasattr(source, "classes_"):
-        several = source.n_outputs_ > 1
-        decision = Decision(tuple(source.classes_) if several else (source.classes_,))
-        scoring, shapes = replace(scoring, proba=mean, decision=decision), replace(shapes, proba_per_label=several)
+    classes = getattr(source, "classes_", ())
+    classes = (classes,) if isinstance(classes, np.ndarray) else tuple(classes)
+    scoring = Scoring.mean(forest.n_trees, forest.width, classes)
+    shapes = replace(shapes, proba_per_label=len(classes) > 1)
     return Model(schema_of(source, allows_missing=accepts_missing(estimators[0])), forest, scoring, shapes=shapes)
 
 

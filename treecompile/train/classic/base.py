@@ -33,12 +33,7 @@ class ClassicEstimator(Estimator):
 
     def get_depth(self) -> int:
         """The most splits on the way to a leaf. A multiway split counts once."""
-        forest = self.to_model().forest
-        depth = np.zeros(forest.n_nodes, np.intp)
-        for splits in forest.levels():
-            for children in (forest.left[splits], forest.right[splits]):
-                depth[children] = depth[splits] + (forest.id[children] != forest.id[splits])
-        return int(depth.max())
+        return self.to_model().forest.height
 
 
 class ClassicClassifier(ClassicEstimator, Classifier):

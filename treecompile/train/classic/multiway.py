@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...model import NONE
+from ...model.spans import ranges
 
 # In place of a branch: a missing value takes them all, each with the branch's share of its weight.
 FORK = -1
@@ -191,8 +192,3 @@ class MultiwayTree:
             return cases.at(children[drawn.clip(starts[at], (starts + counts - 1)[at])])
         taken = ranges(starts[at], counts[at])
         return Cases(cases.rows.repeat(counts[at]), cases.weights.repeat(counts[at]) * share[taken], children[taken])
-
-
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The runs of consecutive numbers with these starts and sizes, one after another."""
-    return np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())

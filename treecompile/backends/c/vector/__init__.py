@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ....model import NONE, Model, Predictor
+from ....model import Model, Predictor
 from ....model.features import Linear
 from .program import Program
 from .runtime import VectorKernel, VectorPredictor
@@ -19,8 +19,7 @@ _MAX_TOTALS, _MAX_DERIVED_FROM = 4096, 32_768
 def suits(model: Model) -> bool:
     """Whether the kernels can run the model, and would be the fastest. They take one constant leaf from each tree."""
     forest = model.forest
-    computed_leaves = forest.formula is not None and (forest.formula != NONE).any()
-    if forest.has_forks or computed_leaves or model.scoring.median_weights is not None:
+    if not model.adds_constant_leaves:
         return False
     derives = model.features or any(column.categories and not column.is_text for column in model.inputs)
     if model.scoring.n_totals > _MAX_TOTALS or (derives and model.n_inputs > _MAX_DERIVED_FROM):

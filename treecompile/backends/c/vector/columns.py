@@ -10,8 +10,9 @@ import numpy as np
 
 from ....model import NONE, Missing, Model
 from ....model.features import Truncate
-from ....model.forest import Ints
-from .tables import Tables, starts
+from ....model.nodes import Ints
+from ....model.spans import starts
+from .tables import Tables
 
 MISSING, OTHER, FIRST_NAMED = 0, 1, 2
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....model import NONE, Forest
-from ....model.forest import Ints
-from .tables import Tables, starts
+from ....model.nodes import Ints
+from ....model.spans import starts
+from .tables import Tables
 
 _MAX_DEPTH = 8
 MAX_SPLITS = 2**_MAX_DEPTH - 1

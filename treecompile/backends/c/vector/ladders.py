@@ -6,10 +6,11 @@ import numpy as np
 
 from ....model import NONE, Forest, Missing
 from ....model.floats import Floats, round32
-from ....model.forest import Ints
+from ....model.nodes import Ints
+from ....model.spans import ranges, starts
 from .columns import Columns
 from .crowns import Crowns
-from .tables import Tables, bits_for, offsets_in_runs, starts
+from .tables import Tables, bits_for
 
 MAX_RUNGS = 255
 # A search reads whole vectors, which may pass the end of the last ladder.
@@ -47,7 +48,7 @@ def add_ladders(tables: Tables, forest: Forest, columns: Columns, crowns: Crowns
     is_new = np.append(True, (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0))[: len(order)]
     missing_right, cuts, column = keys[:, order[is_new]]
 
-    rung = offsets_in_runs(np.unique(column, return_counts=True)[1]) % MAX_RUNGS
+    rung = ranges(0, np.unique(column, return_counts=True)[1]) % MAX_RUNGS
     ladder = (rung == 0).cumsum() - 1
     n_rungs = np.bincount(ladder)
     node_ladder, node_rung = np.full((2, len(crowns.nodes)), NONE)

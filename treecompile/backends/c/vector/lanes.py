@@ -3,10 +3,11 @@
 import numpy as np
 
 from ....model import NONE, Forest, Missing
+from ....model.spans import starts
 from .columns import Columns
 from .crowns import Crowns
 from .ladders import MAX_RUNGS, Ladders
-from .tables import Tables, starts
+from .tables import Tables
 
 # The trees that take their steps together.
 LANES = 128

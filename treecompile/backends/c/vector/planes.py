@@ -3,11 +3,12 @@
 import numpy as np
 
 from ....model import NONE, Forest
-from ....model.forest import Ints
+from ....model.nodes import Ints
+from ....model.spans import ranges, starts
 from .columns import Columns
 from .crowns import Crowns
 from .ladders import Ladders
-from .tables import Tables, bits_for, offsets_in_runs, starts
+from .tables import Tables, bits_for
 
 # Planes are addressed in units of an eighth of a plane, which a load instruction can scale.
 _UNIT = 8
@@ -46,7 +47,7 @@ def _add_sets(tables: Tables, columns: Columns, set_tests: Ints) -> None:
     count = np.concatenate(counts)
     # In order of size, the processor predicts where each union ends.
     order = count.argsort(kind="stable")
-    listed = np.concatenate(members)[np.repeat(starts(count)[order], count[order]) + offsets_in_runs(count[order])]
+    listed = np.concatenate(members)[ranges(starts(count)[order], count[order])]
     tables.add_records(
         "set",
         number=(np.int32, order),
@@ -83,6 +84,6 @@ def _add_pieces(tables: Tables, forest: Forest, crowns: Crowns, bits: int) -> No
         tables.define(PIECE=0)
         return
     values = np.zeros((forest.n_trees, forest.width, entries), dtype)
-    values[forest.tree[crowns.exits], :, offsets_in_runs(crowns.n_splits + 1)] = forest.value[crowns.exits]
+    values[forest.tree[crowns.exits], :, ranges(0, crowns.n_splits + 1)] = forest.value[crowns.exits]
     tables.add("leaf_piece", np.uint8, values[..., None].view(f"<u{piece}").swapaxes(2, 3).copy().view(np.uint8))
     tables.define(PIECE=piece, PIECE_TABLE=entries * piece)

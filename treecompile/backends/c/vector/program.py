@@ -7,7 +7,7 @@ import numpy as np
 
 from ....lower import lower
 from ....model import NONE, Input, Model, Output
-from ....model.forest import Ints
+from ....model.nodes import Ints
 from ....model.reference import with_sources
 from ..interface import Interface
 from ..literals import TEMPLATES

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....model.forest import Ints
+from ....model.nodes import Ints
 
 
 @dataclass
@@ -28,17 +28,6 @@ class Tables:
 
     def define(self, **constants: int | float | np.generic) -> None:
         self.constants.update({name: int(value) for name, value in constants.items()})
-
-
-def starts(counts: ArrayLike) -> Ints:
-    """Where each of consecutive runs with these lengths starts."""
-    counts = np.asarray(counts, np.int64)
-    return counts.cumsum() - counts
-
-
-def offsets_in_runs(counts: Ints) -> Ints:
-    """0, 1, ... within each of consecutive runs with these lengths."""
-    return np.arange(counts.sum()) - np.repeat(starts(counts), counts)
 
 
 def bits_for(largest: ArrayLike) -> Ints:

@@ -4,12 +4,13 @@ import numpy as np
 
 from ....model import NONE, Forest, Missing
 from ....model.floats import round32
-from ....model.forest import Ints
+from ....model.nodes import Ints
+from ....model.spans import starts
 from ..threads import BLOCK_ROWS
 from .columns import Columns
 from .crowns import Crowns
 from .ladders import needs_exact_compare
-from .tables import Tables, starts
+from .tables import Tables
 
 _MISSING_GOES_RIGHT, _TESTS_A_SET, _FLAG_BITS = 1, 2, 2
 

@@ -1,7 +1,12 @@
-"""The phrases that the command's messages share."""
+"""Users' text in messages and in spreadsheets."""
 
+import re
 from collections.abc import Iterable
 
+# What a spreadsheet would run. A sign alone or before a number is harmless. Text that only looks escaped is escaped
+# too, so that different texts stay different.
+FORMULA = r"^'*\s*([=@]|[-+].)|^'*[\t\r]"
+HARMLESS = r"[-+]([\d.,]+([eE][-+]?\d+)?|inf)"
 _LONGEST = 60
 
 
@@ -19,6 +24,7 @@ def listed(values: Iterable[object], most: int = 12) -> str:
     return ", ".join(map(quoted, values[:most])) + (f" and {len(values) - most:,} more" if len(values) > most else "")
 
 
-def byte_size(count: int) -> str:
-    scale, unit = (2**20, "MB") if count >= 2**20 else (2**10, "KB")
-    return f"{count / scale:,.1f} {unit}" if count >= 2**10 else f"{count} B"
+def defused(cell: object) -> object:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    runs = isinstance(cell, str) and re.search(FORMULA, cell) and not re.fullmatch(HARMLESS, cell)
+    return f"'{cell}" if runs else cell
