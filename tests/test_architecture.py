@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "train": {"model"},
     "importers": {"model"},
     "backends": {"model", "lower", "templating", "__version__"},
-    "verification": {"model", "lower", "importers", "backends"},
+    "verification": {"model", "lower", "importers", "backends", "api"},
     "explain": {"model", "lower", "importers", "verification", "templating"},
 }
 

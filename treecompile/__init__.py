@@ -16,7 +16,7 @@ _CLASSIC = [
 ]
 # Each name is imported on first use, so that the command starts quickly and predicting never loads scikit-learn.
 _HOMES = {
-    "api": ["compile", "export"],
+    "api": ["compile", "export", "measure_size"],
     "importers": ["load"],
     "verification": ["Report", "verify"],
     "model": ["InvalidModelError", "Model", "Predictor", "TargetUnavailableError", "UnsupportedModelError"],
@@ -26,7 +26,7 @@ _HOMES = {
         *("plot_importances", "plot_pruning", "plot_regions", "plot_steps", "plot_tree", "plot_validation", "rules"),
     ],
     "spark": ["add_predictions"],
-    "budget": ["fit_to_budget", "measure_size"],
+    "budget": ["fit_to_budget"],
     "train": [*_ESTIMATORS, "best_splits", "entropy", "gain_ratio", "gini", "information_gain", "variance_reduction"],
     "train.classic": _CLASSIC,
 }

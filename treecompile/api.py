@@ -1,14 +1,20 @@
 """From any source to any target."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import DTypeLike
 
 from .backends import backend
 from .backends.code import Code
 from .backends.names import check_name
 from .importers import load
 from .model import Model, Predictor
+
+if TYPE_CHECKING:
+    from .backends.c.size import Size
+from numbers import Integral
 
 
 def compile(
@@ -20,9 +26,11 @@ def compile(
     ``threads`` is the most that a call may start; by default, C uses every core on a large batch. With
     ``contributions``, the prediction is each input's share of the raw score, followed by the base score.
     """
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+        raise ValueError(f"threads must be a positive whole number, or None for all cores, not {threads!r}")
     if target == "c":
         options["threads"] = threads
-    return _call(backend(target).compile, target, _model(source, contributions), options)
+    return _call(backend(target).compile, target, model_to_generate(source, contributions), options)
 
 
 def export(
@@ -38,10 +46,12 @@ def export(
 
     It takes the options of `compile` too. Exported code starts no threads, whatever ``threads`` is.
     """
-    return _call(backend(target).export, target, _model(source, contributions), {"name": check_name(name), **options})
+    return _call(
+        backend(target).export, target, model_to_generate(source, contributions), {"name": check_name(name), **options}
+    )
 
 
-def _model(source: Any, contributions: bool) -> Model:
+def model_to_generate(source: Any, contributions: bool) -> Model:
     if not contributions:
         return load(source)
     from .explain import contributions_model
@@ -55,3 +65,22 @@ def _call(function: Callable[..., Any], target: str, model: Model, options: dict
         listed = ", ".join(known) or "none"
         raise TypeError(f"{function.__name__} has no option {unknown[0]!r} for the target {target!r}; it has {listed}")
     return function(model, **options)
+
+
+def measure_size(
+    source: Any,
+    *,
+    device: str,
+    X: Any = None,
+    input_dtype: DTypeLike | None = None,
+    layouts: Iterable[str] = ("ifelse", "table"),
+) -> list["Size"]:
+    """Builds each layout's predict function for a device, and runs it there on up to 2,000 rows of ``X``.
+
+    Without ``X``, the rows are made from the model's own cuts.
+    """
+    from .backends.c.program import Program
+    from .backends.c.size import measure
+
+    model = load(source)
+    return [measure(Program.of(model, "model", layout, device, input_dtype), X) for layout in layouts]

@@ -249,4 +249,8 @@ def test_a_model_fitted_to_a_budget_measures_within_it(run, error, penguins):
     flash = {each["layout"]: each["flash"] for each in run("size", "build/model.json", "--json").json}
     assert flash[result["best"]["layout"]] == result["best"]["flash"] <= 300
     assert "Mean instructions" in run("size", "build/model.json", penguins).out
+    Path("weighed.csv").write_text("x,y,w\n" + "1,a,1\n1,a,1\n1,b,9\n" * 8)
+    assert (
+        run("budget", "weighed.csv", "-l", "y", "--weight", "w", "--flash", 300, "--json").json["best"]["score"] > 0.8
+    )
     assert "smallest" in error("budget", penguins, "-l", "species", "--flash", 8)

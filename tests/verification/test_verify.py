@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import wraps
 
 import numpy as np
 import pytest
@@ -50,9 +51,8 @@ def test_a_planted_fault_is_found_and_placed(target, fault, node, monkeypatch):
     source = DecisionTreeRegressor(max_depth=3, random_state=0).fit(GAPS, Y)
     module = backend(next(iter(TARGETS[target])))
     real = module.compile
-    monkeypatch.setattr(
-        module, "compile", lambda model, **options: real(replace(model, forest=fault(model.forest, node)), **options)
-    )
+    faulty = wraps(real)(lambda model, **options: real(replace(model, forest=fault(model.forest, node)), **options))
+    monkeypatch.setattr(module, "compile", faulty)
     report = tc.verify(source, targets=TARGETS[target])
     mismatch = report.checks[-1].mismatch
     assert not report.ok
@@ -98,3 +98,22 @@ def test_a_target_that_cannot_run_is_no_pass(monkeypatch):
     report = tc.verify(DecisionTreeRegressor(max_depth=2).fit(X, Y), targets="c")
     assert not report.ok
     assert "not run: CC names the C compiler 'no-such-compiler'" in str(report)
+
+
+def test_a_named_target_must_run_but_not_every_default_one(monkeypatch):
+    monkeypatch.setenv("CC", "no-such-compiler")
+    source = DecisionTreeRegressor(max_depth=2).fit(X, Y)
+    assert tc.verify(source).ok
+    report = tc.verify(source, targets=["c", "python"])
+    assert not report.ok
+    assert str(report).startswith("NOT VERIFIED: c (vector), c could not be run")
+
+
+def test_it_takes_all_the_options_of_compile():
+    source = DecisionTreeRegressor(max_depth=2).fit(X, Y)
+    assert len(tc.verify(source, threads=1).checks) == len(tc.verify(source).checks)
+    report = tc.verify(source, X, target="python", contributions=True, threads=1)
+    assert report.ok
+    assert report.coverage.leaves == tc.contributions_model(source).forest.is_leaf.sum()
+    with pytest.raises(TypeError, match="no option 'colour'"):
+        tc.verify(source, colour="red")

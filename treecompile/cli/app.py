@@ -178,9 +178,9 @@ def size(
     as_json: AsJson = False,
 ) -> None:
     """Measure a model's flash, RAM, stack and speed on an emulated chip."""
-    from .chips import size
+    from .size import run
 
-    size(file, data, reading, chip, ignore, as_json)
+    run(file, data, reading, chip, ignore, as_json)
 
 
 @_command("budget sensors.csv --label state --device cortex-m0 --flash 8KB")
@@ -194,6 +194,6 @@ def budget(
     as_json: AsJson = False,
 ) -> None:
     """Train the best model that fits in so much flash, and write its C."""
-    from .chips import budget
+    from .budget import run
 
-    budget(data, reading, columns, chip, search, output, as_json)
+    run(data, reading, columns, chip, search, output, as_json)

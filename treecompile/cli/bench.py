@@ -84,7 +84,10 @@ def _measure(build: Callable[[], Any], rows: Rows, seconds: float) -> dict[str, 
 
 
 def _best_time(predictor: Any, rows: Rows, size: int, seconds: float) -> float:
-    part, best, deadline = next(rows.parts(size)), np.inf, time.perf_counter() + seconds
+    part: Any = next(rows.parts(size))
+    # An array is the quickest way in, as it would be for a caller.
+    part = part.matrix() if rows.schema.arrays_are_encoded else part
+    best, deadline = np.inf, time.perf_counter() + seconds
     while True:
         start = time.perf_counter()
         predictor.predict(part)

@@ -13,6 +13,7 @@ from sklearn.model_selection import ParameterGrid
 from ..model import Model
 from ..model.tables import Table
 from ..model.wording import counted
+from ..train.folds import shuffled
 from . import terminal
 from .data.cells import gist
 from .data.training import TrainingData
@@ -44,19 +45,6 @@ def in_file_order(model: Model, order: list[int]) -> Model:
     return model.renumbered(model.features, [*order, *range(len(order), len(model.definitions))], schema=schema)
 
 
-def shuffled(data: TrainingData, rows: np.ndarray, seed: int) -> np.ndarray:
-    """In random order within each class, class after class, so that every n-th row makes a stratified sample."""
-    rows = np.random.default_rng(seed).permutation(rows)
-    return rows[np.argsort(data.y[rows], kind="stable")] if data.classifies else rows
-
-
-def hold_out(data: TrainingData, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to fit, and those to score."""
-    rows = shuffled(data, np.arange(len(data.y)), seed)
-    held = np.diff(np.floor(np.arange(len(rows) + 1) * share + 1e-9)) > 0
-    return np.sort(rows[~held]), np.sort(rows[held])
-
-
 def fit(estimator: Any, data: TrainingData, rows: np.ndarray, **parameters: Any) -> Any:
     return clone(estimator).set_params(**parameters).fit(data.X.take(rows), data.y[rows], **_weighted(data, rows))
 
@@ -73,7 +61,7 @@ def tune(estimator: Any, grid: Grid, data: TrainingData, rows: np.ndarray, folds
     """Cross-validates each point of the grid. The best comes first, and among equals the earlier."""
     if len(rows) < 2 * folds:
         raise ValueError(f"{counted(len(rows), 'row')} are too few for {folds} folds; see --folds")
-    rows, points = shuffled(data, rows, seed), ParameterGrid(grid)
+    rows, points = shuffled(data.y, data.classifies, rows, seed), ParameterGrid(grid)
     trials: list[Trial] = []
     fold_of = np.arange(len(rows)) % folds
     with terminal.working(f"Trying {counted(len(points), 'setting')} on {folds} folds") as progress:

@@ -216,6 +216,7 @@ class Packaging:
     table: Annotated[str | None, _sql("The table to score, if it is not called data.")] = None
     keys: Annotated[str | None, _sql("Columns to pass through, as in id,date.", metavar="COLUMNS")] = None
     where: Annotated[str | None, _sql("A condition in SQL that picks the rows.", metavar="SQL")] = None
+    stream: Annotated[bool, option("On DuckDB, never sort rows to score them faster.", "--stream", panel="SQL")] = False
     outputs: Annotated[str | None, _sql("Any of prediction (the default), proba, raw and leaves.", metavar="NAMES")] = (
         None
     )

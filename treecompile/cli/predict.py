@@ -1,12 +1,13 @@
 """`treecompile predict`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from .. import api
 from ..model import Model, Output, Predictor, Rows, TargetUnavailableError
+from ..model.headings import headings
 from ..model.reference import Reference
 from ..model.wording import counted
 from . import terminal
@@ -28,8 +29,7 @@ def run(file: ModelFile, data: Path, reading: Reading, wish: Scoring, output: Pa
     refuse_inputs([output], [file.model, data])
     model = load_model(file).model
     outputs = _outputs(model, wish)
-    names = [name for each in outputs for name in _column_names(model, each)]
-    size = BATCH_BYTES * model.n_inputs / (model.n_inputs + len(names))
+    size = BATCH_BYTES * model.n_inputs / (model.n_inputs + sum(map(len, outputs.values())))
     kind = "jsonl" if as_json else _output_format(output)
     notes: list[str] = []
     with (
@@ -57,11 +57,12 @@ def run(file: ModelFile, data: Path, reading: Reading, wish: Scoring, output: Pa
         terminal.tell("Wrote", "green", f"{output} ({counted(source.rows_read, 'row')})")
 
 
-def _outputs(model: Model, wish: Scoring) -> list[Output]:
+def _outputs(model: Model, wish: Scoring) -> dict[Output, list[str]]:
+    """The outputs to write, each with the names of its columns."""
     if wish.proba and "proba" not in model.widths:
         raise ValueError("this model has no probabilities, so --proba does not apply. --raw gives its scores")
     asked: dict[Output, bool] = {"prediction": True, "proba": wish.proba, "raw": wish.raw, "leaves": wish.leaves}
-    return [output for output in asked if asked[output]]
+    return {output: names for output, names in headings(model).items() if asked[output]}
 
 
 def _output_format(output: Path | None) -> str:
@@ -80,22 +81,10 @@ def _predictor(model: Model, expected_rows: float, threads: int | None, notes: l
     return Predictor(model, Reference)
 
 
-def _column_names(model: Model, output: Output) -> list[str]:
-    stem = {"prediction": "prediction", "proba": "probability", "raw": "raw", "leaves": "leaf"}[output]
-    width, decision = model.widths[output], model.scoring.decision
-    if output == "proba" and decision and sum(map(len, decision.classes)) == width:
-        several = len(decision.classes) > 1
-        prefixes = [f"{stem}_{number}" if several else stem for number in range(len(decision.classes))]
-        return [
-            f"{prefix}_{label}" for prefix, labels in zip(prefixes, decision.classes, strict=True) for label in labels
-        ]
-    return [stem] if width == 1 else [f"{stem}_{number}" for number in range(width)]
-
-
-def _results(predictor: Predictor, outputs: Sequence[Output], rows: Rows) -> Iterator[Result]:
+def _results(predictor: Predictor, outputs: dict[Output, list[str]], rows: Rows) -> Iterator[Result]:
     model, engine = predictor.model, predictor.engine_for(rows.dtypes)
-    for output in outputs:
+    for output, names in outputs.items():
         decision = model.scoring.decision if output == "prediction" else None
         columns = np.ascontiguousarray(engine.run(output, rows).T)
-        for index, name in enumerate(_column_names(model, output)):
+        for index, name in enumerate(names):
             yield Result(name, columns[index], decision.classes[index] if decision else None)

@@ -27,6 +27,7 @@ def chosen_targets(targets: Targets, packaging: Packaging | None = None) -> dict
             "keys": keys,
             "where": packaging.where,
             "outputs": outputs,
+            "stream": packaging.stream or None,
         },
     }
     given = {target: {name: value for name, value in every[target].items() if value is not None} for target in every}
@@ -44,5 +45,7 @@ def as_exported(target: str, options: Options) -> Options:
     from ..backends.sql.dialects import DEFAULT
 
     defaults: dict[str, Options] = {"c": {"layout": "exported"}, "sql": {"dialect": DEFAULT}}
+    if options.get("layout") == "vector" and "device" not in options:
+        options = {"input_dtype": "float64", **options}
     kept = {name: options[name] for name in ("device", "layout", "input_dtype", "dialect") if name in options}
     return defaults.get(target, {}) | {name: value for name, value in kept.items() if value != "auto"}

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..model import Model
 from ..model.wording import counted
+from ..train.folds import hold_out
 from . import terminal
 from .data.training import TrainingData, read_training_data
 from .estimators import Grid, build_estimator
 from .export import Order, deliver
-from .fitting import column_order, fit_in_view, hold_out, in_file_order, scores_of, tune, with_columns
+from .fitting import column_order, fit_in_view, in_file_order, scores_of, tune, with_columns
 from .loading import Loaded
 from .options import Columns, Learning, Reading
 
@@ -36,7 +37,7 @@ def run(path: Path, reading: Reading, columns: Columns, learning: Learning, orde
 def _learn(
     estimator: Any, grid: Grid, data: TrainingData, learning: Learning, as_json: bool
 ) -> tuple[Model, dict[str, Any]]:
-    fitted, held = hold_out(data, learning.holdout, learning.seed)
+    fitted, held = hold_out(data.y, data.classifies, learning.holdout, learning.seed)
     trials = _tune(estimator, grid, data, fitted, learning, as_json) if grid else []
     if trials:
         estimator.set_params(**trials[0]["parameters"])

@@ -87,6 +87,24 @@ class Rows:
                 return np.ascontiguousarray(self.array, dtype)
             return np.array([self.column(index) for index in range(len(self.sources))], dtype).T.copy()
 
+    def typed(self, dtype: np.dtype) -> np.ndarray:
+        """`matrix` for code that takes one type. Floats are rounded to a float type, but must fit an integer type."""
+        if dtype.kind == "f":
+            return np.require(self.matrix(dtype), requirements="A")
+        # The code does its source's rounding of integers itself.
+        rows = replace(self, schema=replace(self.schema, rounds_integer_arrays=False))
+        matrix, limits = rows.matrix(), np.iinfo(dtype)
+        ignored = [column.ignored for column in rows.schema.inputs]
+        matrix = np.where(ignored, 0, matrix)
+        wrong = ~((matrix == np.floor(matrix)) & (limits.min <= matrix) & (matrix <= limits.max))
+        if wrong.any():
+            row, column = np.argwhere(wrong)[0]
+            raise ValueError(
+                f"column {rows.schema.names[column]!r} holds {matrix[row, column]:g} in row "
+                f"{self.offset + self.start + row}, but the code was made for {dtype} input"
+            )
+        return np.ascontiguousarray(matrix, dtype)
+
     def cells(self, index: int) -> list[Any]:
         """One input as users write it: text or a float, and None where it is missing."""
         column = self.schema.inputs[index]

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import TARGETS, backend
+from .. import api
+from ..backends import TARGETS
 from ..importers import load
 from ..model import Model, Output, Predictor, Rows, TargetUnavailableError, UnsupportedModelError, read_rows
 from ..model.predictor import flat_answer
@@ -46,15 +47,18 @@ def verify(
     for the one target to check.
     """
     model = load(source, **{name: options.pop(name) for name in ("feature_names", "categories") if name in options})
+    if options.pop("contributions", False):
+        source = model = api.model_to_generate(model, contributions=True)
+    threads, targets = options.pop("threads", None), options.pop("target", targets)
     given = None if X is None else read_rows(model.schema, X)
     cases = _Cases(source, model, given, max_rows or default_row_limit(model))
-    checks = [_check(cases, target, way) for target, way in _ways(targets, options)]
+    checks = [_check(cases, target, {"threads": threads, **way}) for target, way in _ways(targets, options)]
     coverage, expectations = next(iter(cases.by_type.values()), None) or cases.of(np.dtype(np.float64))
     from_source = any(expected.from_source for expected, _ in expectations)
     if from_source:
         checks.insert(0, Check(REFERENCE, _compare(expectations, None, adds_in_float64=False)))
     against = (model.origin or "the source model") if from_source else "the model's NumPy reference"
-    return Report(against, tuple(checks), coverage, cases.given_rows, cases.refused_rows)
+    return Report(against, tuple(checks), coverage, cases.given_rows, cases.refused_rows, targets is not None)
 
 
 class _Cases:
@@ -74,16 +78,14 @@ class _Cases:
             built, coverage = build_probes(self.model, dtype, self.limit)
             expectations = [(Expected(self.source, self.model, built), False)]
             if (given := self.given) is not None:
-                # A float32 target is judged on the rows as it receives them.
-                given = Rows.encoded(given.schema, given.matrix(dtype)) if dtype == np.float32 else given
+                # A target for a narrower type is judged on the rows as it receives them.
+                given = given if dtype == np.float64 else Rows.encoded(given.schema, given.typed(dtype))
                 expectations.insert(0, (Expected(self.source, self.model, given), True))
             self.by_type[dtype] = coverage, expectations
         return self.by_type[dtype]
 
 
 def _ways(targets: Targets | None, options: Options) -> list[tuple[str, Options]]:
-    options = dict(options)
-    targets = options.pop("target", targets)
     if targets is None:
         targets = TARGETS if not options else "sql" if {"dialect", "connection"} & options.keys() else "c"
     if not isinstance(targets, Mapping):
@@ -99,7 +101,7 @@ def _check(cases: _Cases, target: str, options: Options) -> Check:
     details = [str(value) for value in named if value is not None and value not in ("auto", "exported")]
     title = f"{target} ({', '.join(details)})" if details else target
     try:
-        predictor = backend(target).compile(cases.model, **options)
+        predictor = api.compile(cases.model, target, **options)
         _, expectations = cases.of(np.dtype(getattr(predictor.engine, "input_dtype", np.float64)))
         return Check(title, _compare(expectations, predictor, adds_in_float64=target != "c"))
     except (TargetUnavailableError, UnsupportedModelError) as error:

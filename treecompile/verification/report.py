@@ -27,7 +27,7 @@ class Check:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """``ok`` means that some generated code ran, and that nothing that ran broke the contract."""
+    """``ok`` means that nothing broke the contract, and that every named target ran, or some if none was named."""
 
     against: str
     checks: tuple[Check, ...]
@@ -35,11 +35,12 @@ class Report:
     given_rows: int = 0
     # Given rows that the source does not accept, for which there is nothing to compare.
     refused_rows: int = 0
+    targets_named: bool = False
 
     @property
     def ok(self) -> bool:
-        ran = any(check.ok for check in self.checks if check.target != REFERENCE)
-        return ran and not any(check.mismatch for check in self.checks)
+        ran = [check.skipped is None for check in self.checks if check.target != REFERENCE]
+        return (all(ran) if self.targets_named else any(ran)) and not any(check.mismatch for check in self.checks)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -56,7 +57,9 @@ class Report:
     def _verdict(self) -> str:
         if any(check.mismatch for check in self.checks):
             return f"MISMATCH against {self.against}"
-        return f"Verified against {self.against}" if self.ok else "NOT VERIFIED: no target could be run"
+        if self.ok:
+            return f"Verified against {self.against}"
+        return f"NOT VERIFIED: {', '.join(check.target for check in self.checks if check.skipped)} could not be run"
 
     def _coverage_lines(self) -> list[str]:
         coverage = self.coverage

@@ -22,6 +22,10 @@ MEAN = (Arithmetic("/", (float(N_TREES),)),)
 THREE, TWO = (np.arange(3),), (np.arange(2),)
 
 
+def on_host(program):
+    return HostEngine(program.api, program.files(), threads=1)
+
+
 def chip_program(model, layout, dtype="float32"):
     return Program.of(model, "model", layout, "cortex-m0", dtype)
 
@@ -32,7 +36,7 @@ def test_random_models_agree_within_their_bounds(layout, dtype):
     for seed in range(ord(layout[0]) + ord(dtype[0]), 700, 45):
         model = random_model(seed, derived=seed % 2, refusals=seed % 3 == 0)
         program = chip_program(model, layout, dtype)
-        assert_agrees(HostEngine(program), model, boundary_rows(model, seed, dtype), program.api.bounds)
+        assert_agrees(on_host(program), model, boundary_rows(model, seed, dtype), program.api.bounds)
 
 
 def tying_model(values, scoring, width):
@@ -71,15 +75,15 @@ def test_ties_fall_as_the_sources_rounding_has_them(layout, values, scoring, wid
     gaps = np.diff(np.sort(totals))[:, -1] if scoring.n_totals > 1 else np.abs(totals - cut)
     assert ((gaps > 0) & (gaps < 1e-6)).sum() > 10
     assert not program.floats_for
-    assert_agrees(HostEngine(program), model, rows, outputs=["prediction"])
-    assert_agrees(HostEngine(replace(program, always_ties=True)), model, rows, outputs=["prediction"])
+    assert_agrees(on_host(program), model, rows, outputs=["prediction"])
+    assert_agrees(on_host(replace(program, always_ties=True)), model, rows, outputs=["prediction"])
 
 
 def test_whole_votes_need_no_second_sum():
     model = tying_model([0, 1], Scoring((0.0,) * 3, prediction=MEAN, decision=Decision(THREE)), 3)
     program = chip_program(model, "ifelse")
     assert "MARGIN" not in program.files()["model.c"]
-    assert_agrees(HostEngine(program), model, boundary_rows(model, 0, "float32"), program.api.bounds)
+    assert_agrees(on_host(program), model, boundary_rows(model, 0, "float32"), program.api.bounds)
 
 
 @pytest.mark.parametrize("size", [1e-300, 1e-15, 1e25, 1e300])
@@ -87,14 +91,14 @@ def test_leaves_of_any_size_stay_within_the_stated_bound(size):
     model = tying_model(np.multiply(SIGNED, size), Scoring((0.0,)), 1)
     program = chip_program(model, "table")
     assert program.api.bounds.get("raw", 0) < 1e-6 * size
-    assert_agrees(HostEngine(program), model, boundary_rows(model, 0, "float32"), program.api.bounds)
+    assert_agrees(on_host(program), model, boundary_rows(model, 0, "float32"), program.api.bounds)
 
 
 def test_many_tests_of_few_inputs_still_route_missing_values():
     model = random_model(11, derived=False, categories=False, forks=False, n_trees=20, depth=4)
     program = chip_program(model, "ifelse")
     assert program.screened
-    assert_agrees(HostEngine(program), model, boundary_rows(model, 0, "float32"), program.api.bounds)
+    assert_agrees(on_host(program), model, boundary_rows(model, 0, "float32"), program.api.bounds)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int16"])
@@ -102,7 +106,7 @@ def test_tables_packed_to_the_bit_give_the_same_answers(dtype):
     model = random_model(9, derived=False, forks=False, n_trees=30, depth=7)
     program = chip_program(model, "table", dtype)
     assert program.splits.tables["tests"].bits
-    assert_agrees(HostEngine(program), model, boundary_rows(model, 0, dtype), program.api.bounds)
+    assert_agrees(on_host(program), model, boundary_rows(model, 0, dtype), program.api.bounds)
 
 
 def stumps(features, sets):
@@ -117,7 +121,7 @@ def stumps(features, sets):
 def test_lightgbms_zeros_and_categories_need_no_floating_point(model, dtype):
     program = chip_program(model, "ifelse", dtype)
     assert not program.floats_for
-    assert_agrees(HostEngine(program), model, boundary_rows(model, 0, dtype), program.api.bounds)
+    assert_agrees(on_host(program), model, boundary_rows(model, 0, dtype), program.api.bounds)
 
 
 def test_avr_refuses_what_needs_a_double():

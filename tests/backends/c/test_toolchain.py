@@ -37,7 +37,10 @@ def test_source_and_flags_are_part_of_the_key(libraries, monkeypatch):
 def test_a_damaged_library_is_built_again(libraries):
     answer(1)
     (library,) = libraries.iterdir()
-    library.write_bytes(library.read_bytes()[:1000])
+    start = library.read_bytes()[:1000]
+    # This process has the file mapped, so it must not shrink in place.
+    library.unlink()
+    library.write_bytes(start)
     assert answer(1) == 1
 
 
@@ -85,3 +88,8 @@ def test_a_wrong_cc_is_named(monkeypatch):
     monkeypatch.setenv("CC", "no-such-compiler -O1")
     with pytest.raises(TargetUnavailableError, match="no-such-compiler"):
         find_compiler()
+
+
+def test_a_new_build_is_loaded_from_the_cache(libraries):
+    with cache.cached_build("key", lambda path: path.write_bytes(b"code")) as library:
+        assert library.parent == libraries

@@ -5,11 +5,14 @@ import sys
 
 import numpy as np
 import pytest
+from lightgbm import LGBMRegressor
 
 import treecompile as tc
 from tests.random_models import random_model, random_rows
 from tests.support import require_program
 from treecompile.backends.c import vector
+from treecompile.backends.c.host import HostEngine
+from treecompile.backends.c.program import INPUT_TYPES
 
 # Each batch gets memory of its exact size, so that a sanitizer sees any stray access. Two threads run at once.
 MAIN = r"""
@@ -89,4 +92,14 @@ def test_a_program_built_from_the_export(build, seed, n_trees, depth, tmp_path):
 def test_zig_builds_the_kernels(monkeypatch):
     monkeypatch.setenv("CC", f"{sys.executable} -m ziglang cc")
     report = tc.verify(random_model(4, forks=False, n_trees=70, depth=4), layout="vector")
+    assert report.ok, report
+
+
+@pytest.mark.parametrize("dtype", INPUT_TYPES)
+def test_the_exported_files_run_for_each_input_type(dtype):
+    """LightGBM rounds an array of integers to float32, which moves those above 2 ** 24."""
+    X = np.random.default_rng(0).integers(-100, 100, (300, 3)) + np.array([0, 100, 2**26])
+    source = LGBMRegressor(n_estimators=5, verbose=-1).fit(X.astype(float), X.sum(axis=1))
+    assert isinstance(tc.compile(source, layout="vector", input_dtype=dtype).engine, HostEngine)
+    report = tc.verify(source, X * 1.0 if dtype == "int32" else None, layout="vector", input_dtype=dtype)
     assert report.ok, report

@@ -28,6 +28,8 @@ def run(model, folder, text, *arguments):
         (PLAIN, []),
         ("\ufeff" + PLAIN.replace("\n", "\r\n"), []),
         (PLAIN.replace(",", "\t"), []),
+        ("Penguins, by island; 2026\n\n" + PLAIN.replace("body_mass,island", "Body Mass,ISLAND"), []),
+        ("sep=;\n" + PLAIN.replace(",", ";"), []),
         (PLAIN.replace(",", ";").replace(".", ","), ["--decimal", ","]),
         (PLAIN.encode("cp1252"), ["--encoding", "cp1252"]),
         ('id, island , body mass\n"a\nb", Île ,1.25\n\n,,\n  \n2,NA, 1.75\n3,NULL,NA\n', []),
@@ -44,6 +46,7 @@ def test_ways_to_write_one_file(text, arguments, tmp_path):
         ("", [], "the column 'body_mass' is absent"),
         ("body_mass,island,island\n", [], "line 1: the column 'island' is repeated"),
         (PLAIN + "heavy,NA\n", [], "line 5: column 'body_mass' must hold numbers, but it holds 'heavy'"),
+        ("Title\n" + PLAIN + "heavy,NA\n", [], "line 6: column 'body_mass' must hold numbers"),
         (PLAIN + "1,2\n", [], "line 5: column 'island' takes the names in CATEGORIES, but it holds 2.0"),
         (PLAIN + "1,2,3\n", [], "line 5: it has 3 cells, but the header has 2"),
         (PLAIN + '1,"NA\n', [], "line 5: unexpected end of data"),
@@ -61,8 +64,20 @@ def test_other_outputs(tmp_path):
     decision = Decision((np.array(["no", 'yes, "sure"']),), (2.0,))
     model = summing(INPUTS, TREES, proba=(steps.Arithmetic("/", (8.0,)), steps.Complement()), decision=decision)
     assert run(model, tmp_path, PLAIN) == 'prediction\n"yes, ""sure"""\nno\nno\n'
-    assert run(model, tmp_path, PLAIN, "proba").startswith('probability_no,"probability_yes, ""sure"""\n0.375,0.625\n')
+    assert run(model, tmp_path, PLAIN, "proba").startswith('proba_no,"proba_yes, ""sure"""\n0.375,0.625\n')
     assert run(model, tmp_path, PLAIN, "leaves") == "leaf_0,leaf_1,leaf_2\n1,2,1\n2,1,2\n1,2,2\n"
+
+
+def test_a_label_is_no_formula_in_a_spreadsheet(tmp_path):
+    model = summing(INPUTS, TREES, decision=Decision((np.array(["-5", "=1+1"]),), (2.0,)))
+    assert run(model, tmp_path, PLAIN) == "prediction\n'=1+1\n-5\n-5\n"
+    assert run(model, tmp_path, PLAIN, "--verbatim") == "prediction\n=1+1\n-5\n-5\n"
+
+
+def test_names_that_differ_only_in_case_stay_apart(tmp_path):
+    model = summing([Input("a"), Input("A")], [stump(0, 1.0)])
+    assert run(model, tmp_path, "A,a\n1,-1\n") == "prediction\n1.0\n"
+    assert "the column 'a' is absent" in run(model, tmp_path, "A,b\n1,-1\n")
 
 
 def test_a_first_row_of_data_is_not_taken_for_a_header(tmp_path):

@@ -7,11 +7,11 @@ from numpy.typing import DTypeLike
 from ...model import Engine, Model, Predictor
 from ..code import Code
 from . import vector
+from .devices import find_device
 from .emulator import EmulatedEngine
 from .host import HostEngine
 from .packages import PACKAGES, packaged
 from .program import Program, input_type
-from .threads import check_threads
 
 
 def export(
@@ -33,15 +33,11 @@ def export(
         raise ValueError(f"package must be one of {', '.join(PACKAGES)}, not {package!r}")
     if package == "arduino" and device is None:
         raise ValueError('an Arduino library needs a device, such as "avr" for an Uno or "cortex-m0" for a Zero')
-    is_vector, notes = layout == "vector" and device is None, []
-    program = Program.of(model, name, "auto" if is_vector else layout, device, input_dtype)
-    if is_vector and vector.suits(model):
-        files = vector.export_vector(model, name=name, input_dtype=program.input_dtype)
-    else:
-        files = program.files()
-        if is_vector:
-            notes.append(f"The vector layout does not suit this model, so it has the {program.layout} layout.")
-    return Code(packaged(package, files, program.api) if package else files, tuple(notes))
+    program = _program(model, name, layout, device, input_dtype)
+    notes = []
+    if layout == "vector" and isinstance(program, Program):
+        notes.append(f"The vector layout does not suit this model, so it has the {program.layout} layout.")
+    return Code(packaged(package, program.files(), program.api) if package else program.files(), tuple(notes))
 
 
 def compile(
@@ -54,24 +50,31 @@ def compile(
 ) -> Predictor:
     """Builds and runs the C: on this machine, where "auto" is the fastest layout, or on an emulated ``device``.
 
-    The layout "exported" is whichever `export` chooses. The vector layout reads rows in their own type, and the others
-    convert them to ``input_dtype``.
+    The layout "exported" is whichever `export` chooses. With an ``input_dtype``, this runs the very files that `export`
+    writes. Without one, the vector layout reads rows in their own type.
     """
-    check_threads(threads)
-    if device is None and (layout == "vector" or (layout == "auto" and input_dtype is None)):
-        if vector.suits(model):
-            return vector.compile_vector(model, threads=threads)
-        layout = "auto"
     if device is not None or input_dtype is not None:
         model = model.for_types([input_type(input_dtype, device)] * model.n_inputs)
+    elif layout in ("auto", "vector") and vector.suits(model):
+        return vector.compile_vector(model, threads=threads)
     layout = "auto" if layout == "exported" else layout
     return Predictor(model, partial(_engine, layout=layout, device=device, input_dtype=input_dtype, threads=threads))
+
+
+def _program(
+    model: Model, name: str, layout: str, device: str | None, input_dtype: DTypeLike | None
+) -> Program | vector.Standalone:
+    if layout == "vector" and device is None:
+        if vector.suits(model):
+            return vector.Standalone(model, name, input_type(input_dtype, None))
+        layout = "auto"
+    return Program.of(model, name, layout, device, input_dtype)
 
 
 def _engine(
     model: Model, layout: str, device: str | None, input_dtype: DTypeLike | None, threads: int | None
 ) -> Engine:
-    program = Program.of(model, "model", layout, device, input_dtype)
-    if program.device:
-        return EmulatedEngine(program.device, program.api, program.files())
-    return HostEngine(program, threads)
+    program = _program(model, "model", layout, device, input_dtype)
+    if device is not None:
+        return EmulatedEngine(find_device(device), program.api, program.files())
+    return HostEngine(program.api, program.files(), threads)

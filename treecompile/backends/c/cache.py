@@ -39,9 +39,11 @@ def cached_build(key: str, build: Callable[[Path], None]) -> Iterator[Path]:
         if folder:
             # A full or read-only cache only costs the next build its time.
             with suppress(OSError):
-                with replacing(folder / f"{key}-{_digest(built)}{_SUFFIX}") as draft:
+                with replacing(stored := folder / f"{key}-{_digest(built)}{_SUFFIX}") as draft:
                     shutil.copy(built, draft)
                 _trim(folder)
+                # Many servers let no code run from the temporary folder.
+                built = stored.resolve(strict=True)
         yield built
 
 

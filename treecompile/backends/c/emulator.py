@@ -8,7 +8,6 @@ import numpy as np
 from ...model import Output, Rows, UnsupportedModelError
 from .cross import Image, Objects, find_tool, run_tool, workspace
 from .devices import Device
-from .host import typed_matrix
 from .interface import Interface
 from .literals import TEMPLATES
 
@@ -30,7 +29,7 @@ class EmulatedEngine:
         self._images: dict[Output, Image] = {}
 
     def run(self, output: Output, rows: Rows) -> np.ndarray:
-        return self.records(output, typed_matrix(rows, self.input_dtype))["results"]
+        return self.records(output, rows.typed(self.input_dtype))["results"]
 
     def records(self, output: Output, matrix: np.ndarray) -> np.ndarray:
         """For each row: its "results", the "ticks" of the device's counter, and the bytes of "stack"."""

@@ -59,6 +59,12 @@ class Interface:
     def __post_init__(self) -> None:
         if self.name.lower() in _STANDARD_HEADERS:
             raise ValueError(f"the name {self.name!r} would hide C's own {self.name.lower()}.h; choose another")
+        dtype = self.input_dtype
+        for column in self.model.inputs:
+            if column.is_text and dtype.kind != "f" and len(column.code_of) > np.iinfo(dtype).max:
+                raise ValueError(
+                    f"{dtype} cannot hold the codes of the {len(column.code_of):,} categories of {column.name!r}"
+                )
 
     @property
     def prefix(self) -> str:

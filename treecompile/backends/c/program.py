@@ -63,7 +63,6 @@ class Program:
             choices = "auto, ifelse or table on a device" if device else "auto, ifelse, table or vector"
             raise ValueError(f"layout must be {choices}, not {layout!r}")
         chip, dtype = None if device is None else find_device(device), input_type(input_dtype, device)
-        _require_codes_fit(model, dtype)
         model = drop_settled(lower(model, dtype), dtype).without_unused()
         if layout == "auto":
             most = chip.most_branches if chip else _MOST_NODES
@@ -225,11 +224,3 @@ class Program:
         assert self.model.forest.formula is not None
         formulas = self.model.forest.formula[self.numbering.leaves].tolist()
         return Table.of("leaf_formulas", [self.row.linears.get(number, -1) + 1 for number in formulas])
-
-
-def _require_codes_fit(model: Model, dtype: np.dtype) -> None:
-    for column in model.inputs:
-        if column.is_text and dtype.kind != "f" and len(column.code_of) > np.iinfo(dtype).max:
-            raise ValueError(
-                f"{dtype} cannot hold the codes of the {len(column.code_of):,} categories of {column.name!r}"
-            )

@@ -8,7 +8,6 @@ import numpy as np
 from ...model import UnsupportedModelError, read_rows
 from .cross import Objects
 from .emulator import EmulatedEngine
-from .host import typed_matrix
 from .program import Program
 from .samples import sample_rows
 
@@ -70,4 +69,4 @@ def _rows(program: Program, X: Any) -> np.ndarray:
     rows = read_rows(program.model.schema, X)
     if not len(rows):
         raise ValueError("X has no rows to measure with")
-    return typed_matrix(rows.take(np.arange(0, len(rows), -(-len(rows) // _MOST_ROWS))), program.input_dtype)
+    return rows.take(np.arange(0, len(rows), -(-len(rows) // _MOST_ROWS))).typed(program.input_dtype)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from numbers import Integral
 
 import numpy as np
 
@@ -15,11 +14,6 @@ THREAD_CYCLES = 1_000_000
 _PART_CYCLES = 400_000_000
 # Parts are whole blocks of the vector kernels.
 BLOCK_ROWS = 512
-
-
-def check_threads(threads: int | None) -> None:
-    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
-        raise ValueError(f"threads must be a positive whole number, or None for all cores, not {threads!r}")
 
 
 def in_parts(

@@ -5,8 +5,10 @@ from typing import NamedTuple
 from ... import __version__
 from ...lower import lower
 from ...model import Model
+from ...model.headings import STEMS, labelled_headings
 from ...model.predictor import row_shape
 from ...model.steps import Step
+from ...model.wording import defused
 from ...templating import Templates
 from .features import Features
 from .literals import FILTERS
@@ -45,5 +47,15 @@ def module_text(model: Model, name: str) -> str:
         form=(Packed if can_pack(model) else Nested)(model, features),
         results=results,
         block_rows=BLOCK_ROWS,
+        stems=STEMS,
+        headings=labelled_headings(model),
+        formulas=_formulas(model),
         uses={type(part).__name__ for part in parts},
     )
+
+
+def _formulas(model: Model) -> dict[str, object]:
+    """The labels that a spreadsheet would run, each as the script writes it."""
+    classes = model.scoring.decision.classes if model.scoring.decision else ()
+    texts = [label for labels in classes for label in labels.tolist() if isinstance(label, str)]
+    return {label: defused(label) for label in texts if defused(label) != label}

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...model import Model, Predictor, UnsupportedModelError
 from ..code import Code
-from .columns import listed
+from .columns import as_list
 from .dialects import DIALECTS, TEMPLATES, find_dialect
 from .engine import SqlEngine
 from .query import TABLE, Form, Reading, write_query
@@ -45,9 +45,9 @@ def export(
             "pass categories= to treecompile.load"
         )
     found = find_dialect(dialect, connection)
-    parts = table.split(".") if isinstance(table, str) and _QUALIFIED.fullmatch(table) else listed(table or "")
+    parts = table.split(".") if isinstance(table, str) and _QUALIFIED.fullmatch(table) else as_list(table or "")
     # A view is read with filters and limits, which a sort would keep from reaching the table.
-    reading = Reading(parts, listed(keys), where, stream or form == "view")
+    reading = Reading(parts, as_list(keys), where, stream or form == "view")
     query = write_query(model, found, outputs, reading, name, form)
     if form == "dbt":
         text = TEMPLATES.render("dbt.sql.j2", pieces=query.text.split(TABLE), table=parts)

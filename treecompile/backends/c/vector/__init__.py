@@ -2,12 +2,12 @@
 
 from functools import partial
 
-import numpy as np
-
 from ....model import Model, Predictor
 from ....model.features import Linear
-from .program import Program
+from .program import Standalone
 from .runtime import VectorKernel, VectorPredictor
+
+__all__ = ["Standalone", "compile_vector", "suits"]
 
 # The kernels compute every derived feature for every row, and tabulate each category test for each category.
 _TERMS_AN_INPUT = 4
@@ -33,7 +33,3 @@ def suits(model: Model) -> bool:
 def compile_vector(model: Model, threads: int | None = None) -> Predictor:
     """With ``threads=None``, a large batch uses every core that the process may."""
     return VectorPredictor(model, partial(VectorKernel, threads=threads))
-
-
-def export_vector(model: Model, *, name: str, input_dtype: np.dtype) -> dict[str, str]:
-    return Program(model.for_types([input_dtype] * model.n_inputs)).standalone_files(name, input_dtype)

@@ -21,7 +21,7 @@ from .tables import Tables
 from .walk import add_walk
 
 # The C code numbers these in this order.
-ELEMENT_TYPES = ("float32", "float64", "int8", "uint8", "int16", "int32", "int64")
+ELEMENT_TYPES = ("float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "int64")
 OUTPUTS: tuple[Output, ...] = ("prediction", "proba", "raw", "leaves")
 
 
@@ -68,13 +68,9 @@ class Program:
 
     def library_source(self) -> str:
         """C that takes the tables at run time."""
-        return self._render("vector/library.c.j2", Interface(self.model, "model", np.dtype(np.float64)))
+        return self.render("vector/library.c.j2", Interface(self.model, "model", np.dtype(np.float64)))
 
-    def standalone_files(self, name: str, input_dtype: np.dtype) -> dict[str, str]:
-        api = Interface(self.model, name, input_dtype, allocates=True)
-        return {f"{name}.h": api.header(), f"{name}.c": self._render("vector/standalone.c.j2", api)}
-
-    def _render(self, template: str, api: Interface) -> str:
+    def render(self, template: str, api: Interface) -> str:
         row = _DerivedRow(replace(api, input_dtype=np.dtype(np.float64)), wanted=self._derived)
         return TEMPLATES.render(
             template,
@@ -96,6 +92,18 @@ class Program:
         self.tables.add("derived_slot", np.int32, slot if derived else [])
         self.tables.define(N_DERIVED=len(derived), N_DERIVED_FROM=len(sources))
         return derived
+
+
+class Standalone:
+    """The kernels and their tables as a header and a source file, for rows of one type."""
+
+    def __init__(self, model: Model, name: str, input_dtype: np.dtype) -> None:
+        self._program = Program(lower(model, input_dtype))
+        self.api = Interface(self._program.model, name, input_dtype, allocates=True)
+
+    def files(self) -> dict[str, str]:
+        api = self.api
+        return {f"{api.name}.h": api.header(), f"{api.name}.c": self._program.render("vector/standalone.c.j2", api)}
 
 
 def _read_as_given(model: Model, feature: int) -> bool:
