@@ -1,6 +1,6 @@
 """Random models through every target, layout and embedded engine.
 
-The tests run a slice. For a long run: python -m tests.differential FIRST_SEED STOP_SEED [--turns]
+The tests run a slice. For a long run: python -m tests.differential FIRST_SEED STOP_SEED
 """
 
 import sys
@@ -38,7 +38,7 @@ def training_data(rng, *, gaps, categories):
 def trained_model(seed):
     from catboost import CatBoostClassifier, CatBoostRegressor
     from lightgbm import LGBMClassifier, LGBMRegressor
-    from sklearn import ensemble
+    from sklearn import ensemble, tree
     from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -54,6 +54,16 @@ def trained_model(seed):
     def forest():
         return pick(ensemble.RandomForestRegressor, ensemble.ExtraTreesClassifier, **size)
 
+    def adaboost():
+        member = pick(tree.DecisionTreeRegressor, tree.DecisionTreeClassifier, max_depth=3)
+        return pick(
+            ensemble.AdaBoostRegressor, ensemble.AdaBoostClassifier, estimator=member, n_estimators=4, random_state=0
+        )
+
+    def catboost():
+        kinds = ["kind"] if "kind" in X else None
+        return pick(CatBoostRegressor, CatBoostClassifier, **size, **cat, cat_features=kinds)
+
     def xgboost():
         return pick(XGBRegressor, XGBClassifier, **size, enable_categorical=True, missing=rng.choice([np.nan, 0.0]))
 
@@ -64,11 +74,7 @@ def trained_model(seed):
     makers = [
         (forest, True, False),
         (lambda: pick(ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier, **size), False, False),
-        (
-            lambda: pick(ensemble.AdaBoostRegressor, ensemble.AdaBoostClassifier, n_estimators=4, random_state=0),
-            False,
-            False,
-        ),
+        (adaboost, False, False),
         (
             lambda: pick(ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier, max_iter=3),
             True,
@@ -76,8 +82,8 @@ def trained_model(seed):
         ),
         (lambda: make_pipeline(SimpleImputer(), scaler(), [forest, xgboost][seed // 2 % 2]()), True, False),
         (xgboost, True, True),
-        (lambda: pick(LGBMRegressor, LGBMClassifier, **size, **light), True, True),
-        (lambda: pick(CatBoostRegressor, CatBoostClassifier, **size, **cat), True, False),
+        (lambda: pick(LGBMRegressor, LGBMClassifier, **size, **light, linear_tree=seed % 3 == 0), True, True),
+        (catboost, True, True),
         (lambda: pick(tc.RandomForestRegressor, tc.ExtraTreesClassifier, **size), True, True),
         (lambda: pick(tc.GradientBoostingRegressor, tc.GradientBoostingClassifier, **size), True, True),
     ]
@@ -87,18 +93,10 @@ def trained_model(seed):
         return make().fit(X, y.argsort().argsort() * classes // len(y) if classes else y), X
 
 
-# With --turns, each model gets one of these, which is three times as fast.
-TURNS = [
-    {"c": {"layout": "vector"}, "python": {}},
-    {"c": {"layout": "ifelse"}, "sql": {"dialect": "sqlite"}},
-    {"c": {"layout": "table"}, "sql": {"dialect": "duckdb"}},
-]
-
-
-def check(seed, targets=TARGETS):
+def check(seed):
     """Every fifth model is trained by a library; the others are drawn over the whole IR."""
     source, X = trained_model(seed) if seed % 5 == 0 else (random_model(seed, refusals=True), None)
-    return tc.verify(source, X, targets=targets, max_rows=600)
+    return tc.verify(source, X, targets=TARGETS, max_rows=600)
 
 
 def passed(report):
@@ -109,7 +107,7 @@ if __name__ == "__main__":
     failures = 0
     for seed in range(*map(int, sys.argv[1:3])):
         try:
-            report = check(seed, TURNS[seed % len(TURNS)] if "--turns" in sys.argv else TARGETS)
+            report = check(seed)
             problem = None if passed(report) else report
         except Exception as error:
             problem = repr(error)

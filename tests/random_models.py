@@ -22,13 +22,15 @@ AWKWARD = [
 ]
 
 
-def random_model(seed, *, derived=True, categories=True, forks=True, refusals=False, n_trees=None, depth=None):
+def random_model(
+    seed, *, derived=True, categories=True, forks=True, refusals=False, n_trees=None, depth=None, n_features=None
+):
     """Each option allows its part of the IR, and the seed decides whether this model has it."""
     rng = np.random.default_rng(seed)
     inputs = _inputs(rng, categories, refusals)
     codes = [None if column.categories is None else len(column.categories) + 1 for column in inputs]
     features = []
-    for _ in range(rng.integers(1, 9) if derived and rng.random() < 0.6 else 0):
+    for _ in range(n_features or (rng.integers(1, 9) if derived and rng.random() < 0.6 else 0)):
         features.append(_feature(rng, codes))
         codes.append(getattr(features[-1], "n_codes", None))
     n_trees = n_trees or int(rng.choice([1, 1, 2, 3, 7, 12]))
@@ -101,13 +103,14 @@ def _feature(rng, codes):
         f.Round32(source),
         f.Linear(several, tuple(rng.normal(size=len(several)).tolist()), number),
         f.Truncate(source, int(rng.choice([3, 5, 70, 300]))),
-        f.Bucket(source, np.unique(rng.choice(GRID, 4))),
+        f.Bucket(source, np.union1d(rng.choice(GRID, 4), np.arange(-9, 12) / 2 if len(codes) % 3 == 0 else [])),
     ]
     if coded:
         first, second = rng.choice(coded, 2).tolist()
         choices.append(f.Lookup(first, rng.choice([*GRID, np.nan], codes[first]), float(rng.choice([np.nan, number]))))
         keys = np.unique(rng.integers(min(codes[first] * codes[second], 40), size=9))
-        choices.append(f.Cross((first, second), (1, codes[first]), keys))
+        stride = codes[first] if len(codes) % 3 else 2**30
+        choices.append(f.Cross((first, second), (1, stride), keys % codes[first] + keys // codes[first] * stride))
     return choices[rng.integers(len(choices))]
 
 

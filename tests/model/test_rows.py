@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 from treecompile.model import Forest, Input, Model, Schema, Scoring, Tree, read_rows, reading
+from treecompile.model.tables import Labels, read_table
 
 SCHEMA = Schema((Input("size"), Input("colour", ("red", "7", "blue")), Input("note", ignored=True)))
 DATA = {"colour": ["blue", None, "pink", "red"], "extra": [[1], [2], [3], [4]], "size": [1.5, 2.0, None, 4.0]}
@@ -92,3 +93,30 @@ def test_a_category_type_is_refused_where_the_source_would_read_its_codes():
     assert read_rows(schema, pd.DataFrame({"a": [1, 0]}, dtype="category")).column(0).tolist() == [1, 0]
     with pytest.raises(ValueError, match="'a' has a category type"):
         read_rows(schema, pd.DataFrame({"a": [20, 10]}, dtype="category"))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([2**62 + 1, 3, -1]),
+        pd.Series([0.1, np.nan, 3], dtype="float32"),
+        pd.Series([True, False, True]),
+        pd.Series([1, None, 3], dtype="Int64"),
+        pd.Series(["b", None, "a"], dtype="string"),
+        pd.Series([2.5, pd.NA, 1], dtype=object),
+        pd.Series(pd.Categorical(["b", None, "a"], ["c", "b", "a"], ordered=True)),
+        pd.Series(pd.Categorical([2**60 + 1, None, 2**60])),
+        pd.Series(pd.cut([1, 5, np.nan], [0, 2, 6])),
+        pd.Series(pd.to_datetime(["2020-01-01", None, "2021-01-01"])),
+    ],
+    ids=lambda column: str(column.dtype),
+)
+def test_a_handful_of_pandas_rows_reads_as_many_do(column):
+    def read(frame):
+        cells = read_table(frame).column(0)
+        if isinstance(cells, Labels):
+            return cells.codes[:3].tolist(), cells.names, cells.declared, cells.ordered
+        return cells[:3].tobytes(), cells.dtype
+
+    frame = pd.DataFrame({"x": column, "other": 0.5})
+    assert read(frame) == read(pd.concat([frame] * 10))

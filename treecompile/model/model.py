@@ -84,11 +84,6 @@ class Model(Predicts):
         return np.array([*(column.allows_missing for column in self.inputs), *[True] * len(self.features), False])
 
     @property
-    def adds_constant_leaves(self) -> bool:
-        """Whether each tree adds the value that one of its leaves holds."""
-        return not (self.forest.has_forks or self.forest.has_formulas or self.scoring.median_weights)
-
-    @property
     def is_mean(self) -> bool:
         """Whether the score is the plain mean of several trees, as in a random forest."""
         return self.forest.n_trees > 1 and self.scoring.raw == Scoring.mean(self.forest.n_trees, 1).raw

@@ -13,6 +13,8 @@ _NUMERIC_KINDS = "biuf"
 _ONE_FLOAT_TYPE = ({np.dtype(np.float32)}, {np.dtype(np.float64)})
 # Up to this many rows, a library's cost for each call outweighs its speed for each cell.
 _FEW_ROWS = 1000
+# Up to this many, even pandas' cost for handing over a column does.
+_HANDFUL = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,10 +175,14 @@ def _numbers_if_possible(labels: Labels) -> Column:
 
 def _from_pandas_frame(X: Any) -> Table:
     # pandas' own types stand as None, since hashing a category type reads all its categories.
-    dtypes = {dtype if isinstance(dtype, np.dtype) else None for dtype in X.dtypes.tolist()}
+    each = X.dtypes.tolist()
+    dtypes = {dtype if isinstance(dtype, np.dtype) else None for dtype in each}
     names = [*map(str, X.columns.tolist())]
     if len(X) <= _FEW_ROWS and dtypes in _ONE_FLOAT_TYPE:
         return _from_frame(X.iloc, X.to_numpy().T, names, len(X), np.asarray)
+    if len(X) <= _HANDFUL and all(isinstance(dtype, np.dtype) or dtype.kind == "O" for dtype in each):
+        cells = X.to_numpy(object).T.tolist()
+        return Table(len(X), len(names), lambda index: _from_pandas_cells(cells[index], each[index]), names)
     table = _from_frame(X.iloc, [column for _, column in X.items()], names, len(X), _from_pandas)
     # Plain numbers are read where they lie, so they need no parts.
     plain = all(dtype is not None and dtype.kind in _NUMERIC_KINDS for dtype in dtypes)
@@ -197,6 +203,16 @@ def _from_pandas(series: Any) -> Column:
         if series.hasnans
         else series.to_numpy(exact)
     )
+
+
+def _from_pandas_cells(cells: list[Any], dtype: Any) -> Column:
+    if dtype.kind in _NUMERIC_KINDS:
+        return np.array(cells, dtype)
+    if dtype.name != "category":
+        return _from_cells(cells)
+    names = dtype.categories
+    codes = [-1 if _is_missing(cell) else names.get_loc(cell) for cell in cells]
+    return Labels(np.array(codes, np.int32), names.tolist(), True, bool(dtype.ordered))
 
 
 def _from_polars(series: Any) -> Column:

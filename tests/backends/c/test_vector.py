@@ -11,12 +11,14 @@ import pytest
 from catboost import CatBoostRegressor
 from lightgbm import LGBMRegressor
 from scipy import sparse
-from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
+from sklearn.ensemble import AdaBoostRegressor, GradientBoostingRegressor, RandomForestClassifier
+from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBClassifier
 
 import treecompile as tc
 from tests.random_models import chain_model, random_model, random_rows
 from treecompile.backends.c import vector
+from treecompile.backends.c.vector.runtime import VectorKernel
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(3000, 20)).round(2)
@@ -55,6 +57,31 @@ def test_random_models():
 def test_older_processors(flags, monkeypatch):
     monkeypatch.setenv("CFLAGS", flags)
     check_random_models(range(20, 25))
+
+
+def with_gaps(A):
+    return np.where(np.random.default_rng(1).random(A.shape) < 0.05, np.nan, A)
+
+
+COMPUTED = {
+    "linear leaves": lambda: LGBMRegressor(n_estimators=8, linear_tree=True, verbose=-1).fit(with_gaps(X), Y),
+    "deep linear leaves": lambda: LGBMRegressor(
+        n_estimators=3, num_leaves=400, min_child_samples=4, linear_tree=True, verbose=-1
+    ).fit(X, Y),
+    "median with ties": lambda: AdaBoostRegressor(
+        DecisionTreeRegressor(max_depth=9), n_estimators=11, random_state=0
+    ).fit(X, Y.round()),
+}
+
+
+@pytest.mark.parametrize("kind", COMPUTED)
+def test_leaves_that_are_no_plain_sum(kind):
+    source = COMPUTED[kind]()
+    predictor, rows = tc.compile(source), with_gaps(X) if "linear" in kind else X
+    assert isinstance(predictor.engine, VectorKernel)
+    expected = source.predict(rows)
+    for count in ROW_COUNTS:
+        np.testing.assert_array_equal(predictor.predict(rows[:count]), expected[:count])
 
 
 def test_any_row_count(booster):

@@ -57,17 +57,18 @@ BUILDS = {
     "sanitized baseline": (["gcc", *CHECKED], []),
     "sanitized threads": (["gcc", "-O1", "-march=native", "-fsanitize=thread"], ["setarch", "-R"]),
 }
-MODELS = [(4, 70, 4), (8, 3, 12), (13, 9, 7)]
+# The last two have every kind of derived feature, with linear leaves, and a weighted median.
+MODELS = [(4, 70, 4, None), (8, 3, 12, None), (13, 9, 7, None), (6, 12, 5, 60), (3, 11, 3, None)]
 
 
 @pytest.mark.system
 @pytest.mark.parametrize("build", BUILDS)
-@pytest.mark.parametrize(("seed", "n_trees", "depth"), MODELS)
-def test_a_program_built_from_the_export(build, seed, n_trees, depth, tmp_path):
+@pytest.mark.parametrize(("seed", "n_trees", "depth", "n_features"), MODELS)
+def test_a_program_built_from_the_export(build, seed, n_trees, depth, n_features, tmp_path):
     compiler, runner = BUILDS[build]
     for program in compiler[:1] + runner[:1]:
         require_program(program)
-    model = random_model(seed, forks=False, refusals=True, n_trees=n_trees, depth=depth)
+    model = random_model(seed, forks=False, refusals=True, n_trees=n_trees, depth=depth, n_features=n_features)
     assert vector.suits(model)
     tc.export(model, layout="vector").write(tmp_path)
     (tmp_path / "main.c").write_text(MAIN)

@@ -22,12 +22,11 @@ class Row:
     """Trees read one array: the inputs themselves, or else the values that ``read_row`` computes from them.
 
     With ``whole``, they are read without floating point, which `needs_floats` must allow. A float is then known by its
-    key, an int32 that sorts as it does. With ``lazy``, a linear feature of one node is computed when a row gets there.
+    key, an int32 that sorts as it does. A linear feature of one node is computed when a row gets there.
     """
 
     api: Interface
     whole: bool = False
-    lazy: bool = True
 
     @cached_property
     def linears(self) -> dict[int, int]:
@@ -43,7 +42,7 @@ class Row:
             return set()
         tests = np.bincount(model.forest.feature + 1, minlength=len(model.definitions) + 1)[1:]
         sources = {source for feature in model.features for source in feature.sources}
-        return {number for number in self.linears if tests[number] <= self.lazy} - sources
+        return {number for number in self.linears if tests[number] <= 1} - sources
 
     @cached_property
     def stored(self) -> list[int]:

@@ -70,12 +70,12 @@ def add_columns(tables: Tables, model: Model) -> Columns:
     tables.add_records(
         "coded",
         feature=(np.int32, sources),
-        unseen=(np.int32, sizes - 1),
+        unseen=(np.int32, sizes - 2),
         refuses_unseen=(np.int32, np.isin(coded, closed)),
         first_code=(np.int32, starts(sizes)),
         first_slot=(np.int32, starts(columns.n_slots)),
     )
-    tables.add("slot_of_code", np.int32, np.concatenate([[], *slot_tables]))
+    tables.add("slot_of_code", np.float32, np.concatenate([[], *slot_tables]))
     tables.define(
         N_NUMERIC=len(numeric), N_CODED=len(coded), N_SLOTS=columns.n_slots.sum(), REFUSES=bool(strict or closed)
     )
@@ -83,7 +83,7 @@ def add_columns(tables: Tables, model: Model) -> Columns:
 
 
 def _tabulate(sets: list[np.ndarray], missing: Ints, n_codes: int) -> tuple[np.ndarray, Ints]:
-    """Which slots each test sends right, and the slot of each code."""
+    """Which slots each test sends right, and the slot of each code and last of a missing one."""
     members = np.concatenate([np.empty(0, np.int32), *sets])
     named = np.unique(members)
     slots = np.full(n_codes, OTHER, np.int32)
@@ -91,7 +91,7 @@ def _tabulate(sets: list[np.ndarray], missing: Ints, n_codes: int) -> tuple[np.n
     goes_right = np.ones((len(sets), FIRST_NAMED + len(named)), bool)
     goes_right[np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), int)), slots[members]] = False
     goes_right[:, MISSING] = missing == Missing.RIGHT
-    return goes_right, slots
+    return goes_right, np.append(slots, MISSING)
 
 
 def _untruncated(model: Model, feature: int) -> int:

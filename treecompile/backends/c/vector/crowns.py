@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....model import NONE, Forest
+from ....model import Forest
 from ....model.nodes import Ints
 from ....model.spans import starts
 from .tables import Tables
@@ -86,13 +86,11 @@ def _busiest_splits(forest: Forest) -> np.ndarray:
 
 
 def add_leaves(tables: Tables, forest: Forest, crowns: Crowns, dtype: type) -> Ints:
-    """Numbers the leaves, so that without deep trees a leaf's number is its exit's. Returns each node's number."""
+    """Numbers the leaves, so that without deep trees a leaf's number is its exit's. Returns the leaves in order."""
     leaves = np.flatnonzero(forest.is_leaf) if crowns.deep else crowns.exits
-    number = np.full(forest.n_nodes, NONE, np.int32)
-    number[leaves] = np.arange(len(leaves))
     tables.add("leaf_value", dtype, forest.value[leaves])
     tables.add("leaf_id", np.int32, forest.id[leaves])
     tables.add("first_exit", np.int32, starts(crowns.n_splits + 1))
     tables.add("first_total", np.int32, forest.output)
     tables.define(N_TREES=forest.n_trees, WIDTH=forest.width, DEEP=crowns.deep)
-    return number
+    return leaves

@@ -80,7 +80,7 @@ def _add_pieces(tables: Tables, forest: Forest, crowns: Crowns, bits: int) -> No
     piece = int(np.clip(2 * _VECTOR_BYTES >> bits, 1, dtype.itemsize))
     entries = max(1 << bits, _VECTOR_BYTES // piece)
     # Long rows of values are faster to add as they lie in memory.
-    if crowns.deep or forest.width * dtype.itemsize * entries > 8192 or forest.width > 8:
+    if crowns.deep or forest.has_formulas or forest.width * dtype.itemsize * entries > 8192 or forest.width > 8:
         tables.define(PIECE=0)
         return
     values = np.zeros((forest.n_trees, forest.width, entries), dtype)

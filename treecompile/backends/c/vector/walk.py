@@ -15,10 +15,11 @@ from .tables import Tables
 _MISSING_GOES_RIGHT, _TESTS_A_SET, _FLAG_BITS = 1, 2, 2
 
 
-def add_walk(tables: Tables, forest: Forest, columns: Columns, crowns: Crowns, leaf_number: Ints) -> None:
+def add_walk(tables: Tables, forest: Forest, columns: Columns, crowns: Crowns, leaves: Ints) -> None:
     """A link is a split's position in the table, or the complement of a leaf's number."""
     splits = np.flatnonzero(~forest.is_leaf)
-    link = np.where(forest.is_leaf, ~leaf_number, (~forest.is_leaf).cumsum() - 1)
+    link = (~forest.is_leaf).cumsum() - 1
+    link[leaves] = ~np.arange(len(leaves))
     by_set = forest.set[splits] != NONE
     flags = (forest.missing[splits] == Missing.RIGHT) * _MISSING_GOES_RIGHT + by_set * _TESTS_A_SET
     cuts = forest.cut[splits]
