@@ -2,11 +2,14 @@ import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn import ensemble
 from sklearn.datasets import make_classification, make_friedman1
 
+import treecompile as tc
 from tests.support import require_module
 from treecompile import train
+from treecompile.train.search.sparse import SparseFinder
 
 X, Y = make_friedman1(1500, noise=1, random_state=0)
 LEARN, TEST = slice(500), slice(500, None)
@@ -87,3 +90,19 @@ def test_the_dask_back_end_gives_the_same_model():
     with client, joblib.parallel_config(backend="dask"):
         proba = proba_with(-1)
     assert_array_equal(proba, proba_with(1))
+
+
+@pytest.mark.parametrize("kind", [tc.RandomForestClassifier, tc.ExtraTreesClassifier])
+def test_sparse_data_gives_the_same_forest_by_rows_and_by_columns(kind, monkeypatch):
+    rng = np.random.default_rng(0)
+    matrix = sparse.random_array((600, 500), density=0.03, rng=rng).tocsr()
+    labels = matrix @ rng.normal(size=500) > 0
+    forests = []
+    for by_rows in (0, 2):
+        monkeypatch.setattr(
+            SparseFinder, "_costs", lambda _, level, n, by=by_rows: (by * level.runs.sizes, level.runs.sizes)
+        )
+        forests.append(kind(4, bootstrap=True, random_state=0).fit(matrix, labels).to_model().forest)
+    assert forests[0].n_nodes > 400
+    for name in ("feature", "cut", "value"):
+        np.testing.assert_array_equal(*(getattr(forest, name) for forest in forests))
