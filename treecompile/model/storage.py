@@ -20,6 +20,7 @@ VERSION = 1
 
 # JSON has no numbers for these.
 _NON_FINITE = ("inf", "-inf", "nan")
+_MOST_TEXT_BYTES = 2**26
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -120,8 +121,11 @@ def _decode_array(value: dict[str, Any], where: str) -> np.ndarray:
             "f": {int, float, str},
             "O": {bool, int, float, str},
         }
-        if dtype.kind == "V" or dtype.itemsize > 4096 or not set(map(type, data)) <= allowed.get(dtype.kind, {str}):
+        if dtype.kind == "V" or not set(map(type, data)) <= allowed.get(dtype.kind, {str}):
             raise ValueError(f"its entries are not all of the type {dtype}")
+        # Text is padded to the width of its type, which a short file could make huge.
+        if dtype.itemsize > 16 and dtype.itemsize * len(data) > _MOST_TEXT_BYTES:
+            dtype = np.dtype(object)
         with np.errstate(over="raise"):
             return np.array(data, dtype).reshape(value["shape"])
     except (KeyError, TypeError, ValueError, ArithmeticError, SyntaxError) as error:

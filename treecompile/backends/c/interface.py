@@ -11,7 +11,7 @@ from ...model import Model, Output
 from ...model.predictor import result_dtype
 from ...model.steps import Exp
 from ..names import identifiers
-from .literals import TEMPLATES, narrowest, utf8
+from .literals import TEMPLATES, utf8
 
 _SUFFIXES: dict[Output, str] = {
     "prediction": "predict",
@@ -114,7 +114,8 @@ class Interface:
     def _labels(self, values: list, suffix: str) -> Labels:
         dtype = None
         if all(isinstance(value, int) for value in values):
-            dtype = np.dtype(np.int32) if min(values) >= -(2**31) and max(values) < 2**31 else narrowest(values)
+            limits = [np.iinfo(name) for name in ("int32", "int64", "uint64")]
+            dtype = next((kind.dtype for kind in limits if kind.min <= min(values) and max(values) <= kind.max), None)
         elif all(isinstance(value, float) for value in values):
             dtype = np.dtype(np.float64)
         words = identifiers(values, fallback="") if dtype is None else []

@@ -32,6 +32,7 @@ class Dialect:
     concatenation: str
     concatenated: str = "({0})"
     holds_nul: bool = True
+    holds_uint64: bool = True
     booleans: list[str]
     double: str
     # The parser misreads numbers nearer to zero than this.

@@ -42,6 +42,8 @@ def literal(dialect: Dialect, value: Any) -> str:
     if isinstance(value, bool):
         return dialect.booleans[value]
     if isinstance(value, int):
+        if value >= 2**63 and not dialect.holds_uint64:
+            raise UnsupportedModelError(f"{dialect.title} has no whole number as large as {value}")
         return str(value)
     return double(dialect, value) if isinstance(value, float) else string(dialect, str(value))
 
@@ -49,6 +51,8 @@ def literal(dialect: Dialect, value: Any) -> str:
 def string(dialect: Dialect, text: str) -> str:
     if "\0" in text and not dialect.holds_nul:
         raise UnsupportedModelError(f"{dialect.title} has no text with a NUL character, as in {text!r}")
+    if re.search("[\ud800-\udfff]", text):
+        raise UnsupportedModelError(f"SQL has no text with half of a surrogate pair, as in {text!r}")
     parts = [
         dialect.character.format(ord(part)) if odd % 2 else dialect.string.format(part.replace("'", dialect.apostrophe))
         for odd, part in enumerate(_UNSAFE.split(text))
