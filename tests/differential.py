@@ -68,6 +68,7 @@ def trained_model(seed):
         return pick(XGBRegressor, XGBClassifier, **size, enable_categorical=True, missing=rng.choice([np.nan, 0.0]))
 
     light = {"verbose": -1, "min_child_samples": 3, "min_data_per_group": 3, "zero_as_missing": rng.random() < 0.3}
+    light["linear_tree"] = seed % 3 == 0 and not light["zero_as_missing"]
     cat = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
     scaler = [StandardScaler, MinMaxScaler][seed % 2]
     # Each maker comes with whether its model takes gaps, and categories.
@@ -82,7 +83,7 @@ def trained_model(seed):
         ),
         (lambda: make_pipeline(SimpleImputer(), scaler(), [forest, xgboost][seed // 2 % 2]()), True, False),
         (xgboost, True, True),
-        (lambda: pick(LGBMRegressor, LGBMClassifier, **size, **light, linear_tree=seed % 3 == 0), True, True),
+        (lambda: pick(LGBMRegressor, LGBMClassifier, **size, **light), True, True),
         (catboost, True, True),
         (lambda: pick(tc.RandomForestRegressor, tc.ExtraTreesClassifier, **size), True, True),
         (lambda: pick(tc.GradientBoostingRegressor, tc.GradientBoostingClassifier, **size), True, True),

@@ -43,14 +43,16 @@ def test_ways_to_write_one_file(text, arguments, tmp_path):
 @pytest.mark.parametrize(
     ("text", "arguments", "message"),
     [
-        ("", [], "the column 'body_mass' is absent"),
+        ("", [], "the input is empty"),
+        ("island\n", [], "the column 'body_mass' is absent"),
+        ("body_mass;island\n1,25;NA\n", [], "holds '1,25', but the decimal mark is '.' (see --decimal)"),
         ("body_mass,island,island\n", [], "line 1: the column 'island' is repeated"),
         (PLAIN + "heavy,NA\n", [], "line 5: column 'body_mass' must hold numbers, but it holds 'heavy'"),
         ("Title\n" + PLAIN + "heavy,NA\n", [], "line 6: column 'body_mass' must hold numbers"),
         (PLAIN + "1,2\n", [], "line 5: column 'island' takes the names in CATEGORIES, but it holds 2.0"),
         (PLAIN + "1,2,3\n", [], "line 5: it has 3 cells, but the header has 2"),
         (PLAIN + '1,"NA\n', [], "line 5: unexpected end of data"),
-        (PLAIN, ["--decimal", ","], "line 2: column 'body_mass' holds '1.25', but the decimal mark is a comma"),
+        (PLAIN, ["--decimal", ","], "line 2: column 'body_mass' holds '1.25', but the decimal mark is ','"),
         (PLAIN.encode("cp1252"), [], "--encoding must name"),
     ],
 )

@@ -112,7 +112,7 @@ class Interface:
         return [self._labels(values.tolist(), suffix) for values, suffix in zip(classes, suffixes, strict=True)]
 
     def _labels(self, values: list, suffix: str) -> Labels:
-        dtype = None
+        dtype: np.dtype | None = None
         if all(isinstance(value, int) for value in values):
             limits = [np.iinfo(name) for name in ("int32", "int64", "uint64")]
             dtype = next((kind.dtype for kind in limits if kind.min <= min(values) and max(values) <= kind.max), None)
