@@ -16,7 +16,8 @@ import pandas as pd
 import treecompile as tc
 from treecompile.train import classic
 
-from .common import best_time, flights_frame, markdown_table, verdict
+from .common import flights_frame, markdown_table, verdict
+from .timing import best_time
 
 N_ROWS = 100_000
 WEKA_JAR = "/usr/share/java/weka.jar"

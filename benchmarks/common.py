@@ -1,4 +1,4 @@
-"""The data, timer and report that the benchmarks share."""
+"""The data and the report that the benchmarks share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,10 +6,6 @@ from typing import Any
 import joblib
 import numpy as np
 import platformdirs
-
-from .timing import best_time
-
-__all__ = ["CACHE", "best_time", "cached", "flights", "flights_frame", "markdown_table", "verdict"]
 
 CACHE = platformdirs.user_cache_path("treecompile-benchmarks")
 # Decorates a function that fits a model, so that a second run starts at once.

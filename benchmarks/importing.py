@@ -14,7 +14,8 @@ from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, His
 
 import treecompile as tc
 
-from .common import best_time, cached, flights, flights_frame, markdown_table
+from .common import cached, flights, flights_frame, markdown_table
+from .timing import best_time
 
 TREES, ROWS = 1000, 5000
 FOREST_TARGET, BOOSTER_TARGET = 2.0, 1.0

@@ -13,8 +13,9 @@ from lightgbm import LGBMRegressor
 
 import treecompile as tc
 
-from .common import best_time, cached, flights_frame, markdown_table, verdict
+from .common import cached, flights_frame, markdown_table, verdict
 from .peers import library_of, own_library
+from .timing import best_time
 from .workloads import ROWS, WORKLOADS, fitted
 
 SECONDS = 0.2

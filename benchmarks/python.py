@@ -24,7 +24,8 @@ from xgboost import XGBClassifier
 
 import treecompile as tc
 
-from .common import best_time, cached, flights, markdown_table, verdict
+from .common import cached, flights, markdown_table, verdict
+from .timing import best_time
 
 TRAINING_ROWS, BATCH = 50_000, 2_000
 ROUNDS = 9

@@ -11,7 +11,8 @@ from pyspark.sql import functions
 import treecompile as tc
 from tests.backends.sql import servers
 
-from .common import FLIGHT_COLUMNS, best_time, cached, flights, markdown_table, verdict
+from .common import FLIGHT_COLUMNS, cached, flights, markdown_table, verdict
+from .timing import best_time
 
 ROWS = 600_000
 

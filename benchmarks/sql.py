@@ -24,14 +24,15 @@ from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegress
 import treecompile as tc
 from tests.backends.sql import servers
 
-from .common import FLIGHT_COLUMNS, best_time, cached, flights, markdown_table, verdict
+from .common import FLIGHT_COLUMNS, cached, flights, markdown_table, verdict
+from .timing import best_time
 
 ROWS = 100_000
 # The model, its rounds and the target. Larger ones pass SQLite's and PostgreSQL's limits on columns in orbital's SQL.
 CASES = {
     "duckdb": [("binary", 100, 2.5), ("3-class", 100, 4), ("3-class forest", 100, 4), ("regression", 100, 2)],
-    "sqlite": [("binary", 35, 3), ("3-class forest", 25, 3), ("regression", 25, 1.2)],
-    "postgresql": [("binary", 35, 5)],
+    "sqlite": [("binary", 35, 3), ("3-class", 12, 3), ("3-class forest", 25, 3), ("regression", 25, 1.2)],
+    "postgresql": [("binary", 35, 5), ("3-class", 12, 5)],
 }
 
 

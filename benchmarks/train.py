@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from treecompile import train
 
-from .common import best_time, flights, markdown_table, verdict
+from .common import flights, markdown_table, verdict
+from .timing import best_time
 
 ROWS = 100_000
 Lines = Iterator[list[object]]
