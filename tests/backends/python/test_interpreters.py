@@ -84,6 +84,16 @@ def test_isolated_from_every_package(cases):
     assert_same_bits(sys.executable, cases)
 
 
+def test_an_interpreter_with_single_precision_is_refused():
+    class SinglePrecision(ast.NodeTransformer):
+        def visit_Constant(self, node):
+            return ast.parse(f"float32({node.value})", mode="eval").body if isinstance(node.value, float) else node
+
+    source = tc.export(summing([Input("a")], [stump(0, 0.5, 1.0)]), "python").files["model.py"]
+    with pytest.raises(ImportError, match="double-precision"):
+        exec(ast.unparse(SinglePrecision().visit(ast.parse(source))), {"float32": np.float32})
+
+
 @pytest.mark.system
 @pytest.mark.parametrize("program", ["python3.9", "python3.15", "pypy3"])
 def test_other_interpreters_give_the_same_bits(program, cases):
