@@ -11,8 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 import treecompile as tc
 from tests.backends.c.checks import assert_agrees, boundary_rows
 from tests.random_models import chain_model, random_model
-from treecompile.model import Forest, Input, Missing, Model, Schema, Scoring, Tree
-from treecompile.model.features import Linear
+from treecompile.model import Forest, Input, Missing, Schema, Tree
 
 LAYOUTS = ["ifelse", "table"]
 
@@ -69,9 +68,8 @@ def test_a_large_model_is_exported_as_tables():
 
 
 def test_auto_runs_what_the_vector_layout_cannot():
-    tree = Tree([1, -1, -1], [2, -1, -1], 0, 0.5, Missing.RIGHT, [0, 7, 2], formula=[-1, 1, -1])
-    model = Model(Schema((Input("x"),)), Forest.of([tree]), Scoring((0.0,)), (Linear((0,), (3.0,), 1.0),))
-    assert tc.compile(model).predict([[0.25], [1], [np.nan]]).tolist() == [1.75, 2, 2]
+    model = next(model for model in map(random_model, range(1000)) if model.forest.has_forks)
+    assert_agrees(tc.compile(model).engine, model, boundary_rows(model, 0, "float64"))
     assert "does not suit" in tc.export(model, layout="vector").notes[0]
 
 

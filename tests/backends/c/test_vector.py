@@ -84,6 +84,14 @@ def test_leaves_that_are_no_plain_sum(kind):
         np.testing.assert_array_equal(predictor.predict(rows[:count]), expected[:count])
 
 
+@pytest.mark.parametrize("weights", [(0.1, 0.2, 0.3) * 20, (1.0,) * 60, (0.0,) * 60, (1e308,) * 60])
+def test_a_median_that_hangs_on_the_order_of_its_sums(weights):
+    source = AdaBoostRegressor(n_estimators=60, learning_rate=0.05, random_state=0).fit(X, Y)
+    source.estimator_weights_ = np.array(weights)
+    with np.errstate(over="ignore"):
+        np.testing.assert_array_equal(tc.compile(source).predict(X), source.predict(X))
+
+
 def test_any_row_count(booster):
     source, predictor = booster
     expected, leaves = source.predict(X), source.predict(X, pred_leaf=True)

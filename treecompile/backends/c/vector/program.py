@@ -15,6 +15,7 @@ from .derived import add_derived
 from .formulas import add_formulas, leaf_formulas
 from .ladders import add_ladders
 from .lanes import add_lanes
+from .medians import add_median
 from .planes import add_planes
 from .tables import Tables
 from .walk import add_walk
@@ -47,6 +48,7 @@ class Program:
         terms = [source for formula in leaf_formulas(model).values() for source in formula.sources]
         self._derived = add_derived(tables, model, columns.features, np.unique(terms).astype(np.int64))
         add_formulas(tables, model, leaves, self._derived.column)
+        add_median(tables, model)
 
     @property
     def row_cycles(self) -> int:
