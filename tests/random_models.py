@@ -162,7 +162,7 @@ def _scoring(rng, n_trees):
         (1, 1, {"prediction": (link,)}),
         (1, 1, {"raw": mean, "prediction": mean}),
         (2, 2, {"prediction": spread}),
-        (k, 1, {"prediction": (s.Sigmoid(), s.Log(), s.Take((2, 0, 0)))}),
+        (k, 1, {"prediction": (s.Sigmoid(), s.Log(), s.Take((2, 0, 0, 1, 2, 0)), s.Sort(3))}),
         (1, 1, {"proba": binary, "decision": two}),
         (2, 1, {"proba": (s.Sigmoid(),), "decision": Decision((np.array([0, 1]),) * 2, (0.0, 0.25))}),
         (k, 1, {"proba": (s.Softmax(k),), "decision": many}),

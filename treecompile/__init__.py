@@ -16,8 +16,7 @@ _CLASSIC = [
 ]
 # Each name is imported on first use, so that the command starts quickly and predicting never loads scikit-learn.
 _HOMES = {
-    "api": ["compile", "export", "measure_size"],
-    "importers": ["load"],
+    "api": ["compile", "export", "load", "measure_size"],
     "verification": ["Report", "verify"],
     "model": ["InvalidModelError", "Model", "Predictor", "TargetUnavailableError", "UnsupportedModelError"],
     "backends.code": ["Code"],

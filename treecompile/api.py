@@ -1,20 +1,37 @@
 """From any source to any target."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from inspect import signature
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import DTypeLike
 
+from . import importers
 from .backends import backend
 from .backends.code import Code
 from .backends.names import check_name
-from .importers import load
+from .importers.libraries import is_foreign, untested_releases
+from .importers.naming import Categories
 from .model import Model, Predictor
 
 if TYPE_CHECKING:
     from .backends.c.size import Size
-from numbers import Integral
+
+
+def load(source: Any, *, feature_names: Sequence[str] | None = None, categories: Categories | None = None) -> Model:
+    """The IR of a fitted estimator, a pipeline, a booster, or the model file at a path.
+
+    ``feature_names`` renames the inputs. ``categories`` maps an input's name or position to the names of its
+    categories, for a source that kept only their codes (list them in the order of those) or their hashes.
+    """
+    model = importers.load(source, feature_names=feature_names, categories=categories)
+    # A release can change how a model predicts without changing what it stores.
+    if is_foreign(source) and (releases := untested_releases()):
+        from .verification import require_agreement
+
+        require_agreement(source, model, " and ".join(releases))
+    return model
 
 
 def compile(
@@ -56,7 +73,7 @@ def model_to_generate(source: Any, contributions: bool) -> Model:
         return load(source)
     from .explain import contributions_model
 
-    return contributions_model(source)
+    return contributions_model(load(source))
 
 
 def _call(function: Callable[..., Any], target: str, model: Model, options: dict[str, Any]) -> Any:

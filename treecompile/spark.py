@@ -13,11 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from .api import compile
+from .api import compile, load
 from .backends.sql.columns import choose_columns
 from .backends.sql.dialects import DIALECTS
 from .backends.sql.spelling import quoted, require_distinct
-from .importers import load
 from .model import Model, Output, Predictor, TargetUnavailableError, read_rows
 from .model.predictor import flat_answer, result_dtype
 from .model.reading import input_positions

@@ -8,7 +8,7 @@ import numpy as np
 import xgboost
 from catboost import CatBoostClassifier, CatBoostRanker, CatBoostRegressor
 
-from .data import binary, codes, fitted, flags, numbers, pair, positive, share, table, thirds, with_gaps, words
+from .data import binary, codes, fitted, flags, numbers, pair, positive, share, since, table, thirds, with_gaps, words
 
 XGB = {"n_estimators": 5, "max_depth": 3, "n_jobs": 1, "random_state": 0}
 LGB = {"n_estimators": 5, "num_leaves": 7, "min_child_samples": 5, "n_jobs": 1, "random_state": 0, "verbose": -1}
@@ -163,6 +163,12 @@ OBJECTIVES = {
         for objective in ("rank:ndcg", "rank:pairwise", "rank:map")
     },
     "XGBoost reg:quantileerror": fitted(make(xgb_regressor, objective="reg:quantileerror", quantile_alpha=[0.2, 0.9])),
+    "XGBoost quantiles that cross": fitted(
+        make(xgb_regressor, objective="reg:quantileerror", quantile_alpha=[0.48, 0.5, 0.52], n_estimators=12)
+    ),
+    "XGBoost reg:expectileerror": fitted(
+        since("xgboost", "3.3", make(xgb_regressor, objective="reg:expectileerror", expectile_alpha=0.8))
+    ),
     "XGBoost reg:logistic": fitted(make(xgb_regressor, objective="reg:logistic"), share),
     "XGBoost a tiny base score": fitted(make(xgb_classifier, base_score=1e-8), binary),
     "XGBoost binary:logitraw": fitted(make(xgb_classifier, objective="binary:logitraw"), binary),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 TOWNS = ["tram", "bus", "o'bike", 'a "ferry"', "car", "on foot", "*/ {{ x }}\\"]
 
@@ -80,6 +81,11 @@ def fitted(estimator, target=np.asarray, data=numbers, **options):
         return estimator().fit(X, target(y), **options), X
 
     return fit
+
+
+def since(library, version, estimator):
+    """The estimator, or a skipped test with an older library."""
+    return lambda: pytest.importorskip(library, version) and estimator()
 
 
 def with_gaps():

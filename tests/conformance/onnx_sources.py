@@ -1,8 +1,8 @@
 """ONNX graphs: from a converter, and random ones with every node mode."""
 
 import numpy as np
+import pytest
 from onnx import TensorProto, helper, numpy_helper
-from skl2onnx import to_onnx
 
 from .data import binary, fitted, numbers, pair, thirds, words
 from .sklearn_sources import boosted, forest, regression_forest
@@ -12,8 +12,10 @@ MODES = ["BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRA
 
 def converted(estimator, target):
     def convert():
+        # It fails to import with a scikit-learn that is newer than itself.
+        skl2onnx = pytest.importorskip("skl2onnx", exc_type=ImportError)
         source, X = fitted(estimator, target)()
-        return to_onnx(source, X.astype(np.float32)), X
+        return skl2onnx.to_onnx(source, X.astype(np.float32)), X
 
     return convert
 

@@ -11,9 +11,9 @@ import onnxruntime
 import xgboost
 from sklearn.pipeline import Pipeline
 
-from treecompile.model.steps import Arithmetic, Complement, Pool, SignedSquare, Take
+from treecompile.model.steps import Arithmetic, Complement, Pool, SignedSquare, Sort, Take
 
-EXACT_STEPS = (Arithmetic, Complement, Pool, SignedSquare, Take)
+EXACT_STEPS = (Arithmetic, Complement, Pool, SignedSquare, Sort, Take)
 
 
 def library_answers(source, X):

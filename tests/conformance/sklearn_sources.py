@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import StandardScaler
 from xgboost import XGBClassifier
 
-from .data import binary, fitted, flags, numbers, pair, positive, table, thirds, with_gaps, words
+from .data import binary, fitted, flags, numbers, pair, positive, since, table, thirds, with_gaps, words
 
 SMALL = {"max_depth": 3, "random_state": 0}
 FEW = {"n_estimators": 5, "random_state": 0}
@@ -51,6 +51,16 @@ def bagging(kind, base):
     return lambda: kind(base(**SMALL), max_samples=0.3, bootstrap_features=True, **FEW)
 
 
+def categorical(estimator, columns, **options):
+    return since("sklearn", "1.10", make(estimator, categorical_features=columns, **options))
+
+
+def texts_with_none():
+    X, y = table(dtype=object)
+    X["mode"] = X["mode"].where(X["mode"].notna(), None)
+    return X, y
+
+
 SOURCES = {
     "DecisionTreeClassifier": fitted(make(tree.DecisionTreeClassifier, max_depth=5, random_state=0), words, with_gaps),
     "DecisionTreeRegressor": fitted(make(tree.DecisionTreeRegressor, **SMALL), data=with_gaps),
@@ -65,6 +75,16 @@ SOURCES = {
     "RandomForest of one tree": fitted(make(ensemble.RandomForestRegressor, 1, **SMALL)),
     "ExtraTreesClassifier": fitted(make(ensemble.ExtraTreesClassifier, 4, **SMALL), binary),
     "ExtraTreesRegressor": fitted(make(ensemble.ExtraTreesRegressor, 4, **SMALL), data=with_gaps),
+    "DecisionTree with categories": fitted(
+        categorical(tree.DecisionTreeClassifier, "from_dtype", max_depth=5, random_state=0), binary, table
+    ),
+    "ExtraTree with numeric categories": fitted(
+        categorical(tree.ExtraTreeRegressor, [3], max_depth=6, random_state=0), data=odd_numbers
+    ),
+    "RandomForest with categories": fitted(categorical(regression_forest, [1, 3, 4]), data=texts_with_none),
+    "ExtraTrees with categories": fitted(
+        categorical(ensemble.ExtraTreesClassifier, "from_dtype", max_depth=5, **FEW), words, table
+    ),
     "GradientBoostingClassifier": fitted(boosted, binary),
     "GradientBoosting multi-class": fitted(boosted, words),
     "GradientBoosting exponential": fitted(make(boosted, loss="exponential"), binary),

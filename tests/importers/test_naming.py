@@ -4,6 +4,8 @@ import catboost
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
+from packaging.version import Version
 
 import treecompile as tc
 from tests.conformance import data
@@ -86,12 +88,15 @@ def test_catboost_combinations_of_many_categories():
     np.testing.assert_array_equal(tc.load(source).apply(X), source.calc_leaf_indexes(X))
 
 
-def test_xgboost_names_outside_ascii_must_be_given():
+def test_xgboost_names_outside_ascii():
     X, y = data.table()
     X["mode"] = X["mode"].cat.rename_categories({"bus": "autobús", "car": "車"})
     source = xgb_regressor(enable_categorical=True).fit(X, y)
-    with pytest.raises(tc.UnsupportedModelError, match="names of 'mode'"):
-        tc.load(source)
+    if Version(xgboost.__version__) >= Version("3.4"):
+        np.testing.assert_array_equal(tc.load(source).predict(X), source.predict(X))
+    else:
+        with pytest.raises(tc.UnsupportedModelError, match="names of 'mode'"):
+            tc.load(source)
     model = tc.load(source, categories={"mode": X["mode"].cat.categories})
     by_code = X.assign(**{name: X[name].cat.codes.replace(-1, np.nan) for name in ("mode", "size", "zone")})
     expected = source.predict(by_code.to_numpy(), validate_features=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..importers import load
+from ..api import load
 from ..importers.files import PICKLE_SIGNATURE, ZIP_SIGNATURE
 from ..model import InvalidModelError, Model
 from ..model.wording import listed

@@ -11,16 +11,12 @@ import numpy as np
 
 from ..model import Model, Output, Rows
 from .files import read_file
-from .libraries import convert, importer_of
+from .libraries import convert, importer_of, is_foreign
 from .naming import Categories, with_categories
 
 
 def load(source: Any, *, feature_names: Sequence[str] | None = None, categories: Categories | None = None) -> Model:
-    """The IR of a fitted estimator, a pipeline, a booster, or the model file at a path.
-
-    ``feature_names`` renames the inputs. ``categories`` maps an input's name or position to the names of its
-    categories, for a source that kept only their codes (list them in the order of those) or their hashes.
-    """
+    """`treecompile.load`, without its check of untested releases."""
     if any(isinstance(names, str) for names in (feature_names, *(categories or {}).values())):
         raise TypeError("feature_names and each entry of categories must be a list of names, not one string")
     names = [] if feature_names is None else list(feature_names)
@@ -32,7 +28,7 @@ def load(source: Any, *, feature_names: Sequence[str] | None = None, categories:
 
 def source_answers(source: Any, model: Model, rows: Rows) -> dict[Output, Any] | None:
     """What the source's own library says about ``rows``, in its own shapes. None if only treecompile can run it."""
-    if isinstance(source, str | os.PathLike | Model) or hasattr(type(source), "to_model"):
+    if not is_foreign(source):
         return None
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), redirect_stdout(io.StringIO()):
         importer = importer_of(source)

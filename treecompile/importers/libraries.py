@@ -7,6 +7,9 @@ An importer is a module with these functions, and ``read`` only if its library h
 - ``feed(source, rows) -> X`` and ``ask(source, X) -> {output: result}``, which put rows to the library itself.
 """
 
+import os
+import re
+import sys
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
@@ -19,6 +22,8 @@ from .naming import Categories
 @dataclass(frozen=True)
 class Library:
     title: str
+    # The newest release that the importer was tested with, where a release can change what a model means.
+    tested: tuple[int, int] | None = None
     # A pattern for the first bytes of its files, and a top-level key of its JSON files.
     signature: bytes | None = None
     json_key: str | None = None
@@ -26,16 +31,35 @@ class Library:
 
 # By the name of the library's package, which is also that of its importer.
 LIBRARIES = {
-    "sklearn": Library("scikit-learn"),
-    "xgboost": Library("XGBoost", signature=rb"\{[LlIUi]", json_key="learner"),
-    "lightgbm": Library("LightGBM", signature=rb"tree\r?\n"),
-    "catboost": Library("CatBoost", signature=rb"CBM1", json_key="features_info"),
+    "sklearn": Library("scikit-learn", (1, 10)),
+    "xgboost": Library("XGBoost", (3, 4), signature=rb"\{[LlIUi]", json_key="learner"),
+    "lightgbm": Library("LightGBM", (4, 7), signature=rb"tree\r?\n"),
+    "catboost": Library("CatBoost", (1, 2), signature=rb"CBM1", json_key="features_info"),
     "onnx": Library("ONNX", signature=rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]"),
 }
 _PREDICTING = {
     *("predict", "predict_proba", "decision_function", "score_samples", "transform"),
     *("_raw_predict", "_validate_X_predict", "_transform"),
 }
+
+
+def installed_version(package: str) -> tuple[int, ...]:
+    """The major and minor version of a library that has been imported."""
+    return tuple(map(int, re.findall(r"\d+", sys.modules[package].__version__)[:2]))
+
+
+def untested_releases() -> list[str]:
+    """The imported libraries that are newer than their importers."""
+    return [
+        f"{library.title} {sys.modules[package].__version__}"
+        for package, library in LIBRARIES.items()
+        if library.tested and sys.modules.get(package) and installed_version(package) > library.tested
+    ]
+
+
+def is_foreign(source: Any) -> bool:
+    """Whether it is another library's object, which that library can run."""
+    return not (isinstance(source, str | os.PathLike | Model) or hasattr(type(source), "to_model"))
 
 
 def importer(package: str) -> ModuleType:

@@ -15,7 +15,7 @@ from .forest import Forest
 from .nodes import NODE_FIELDS, NONE, Missing
 from .schema import Input
 from .scoring import Decision, Scoring
-from .steps import Arithmetic, Exp, Interpolate, Normalize, Pool, Softmax, Step, Take, width_after
+from .steps import Arithmetic, Exp, Interpolate, Normalize, Pool, Softmax, Sort, Step, Take, width_after
 
 if TYPE_CHECKING:
     from .model import Model
@@ -189,7 +189,7 @@ def _step_fits(step: Step, width: int) -> Any:
             return len(step.operands) in (1, width) and np.isfinite(step.operands).all() and nonzero
         case Exp() | Take():
             return step.columns is None or (step.columns and all(0 <= column < width for column in step.columns))
-        case Softmax() | Normalize() | Pool():
+        case Softmax() | Normalize() | Pool() | Sort():
             return step.width > 0 and width % step.width == 0
         case Interpolate():
             return len(step.knots) == len(step.values) == width and all(

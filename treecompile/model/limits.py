@@ -8,6 +8,7 @@ MAX_DEPTH = 100_000
 MAX_INPUTS = 1_000_000
 MAX_SCORES = 100_000
 MAX_CODES = 2**24
+MAX_SPLIT_CATEGORIES = 200_000_000
 
 
 def require_within(count: int, limit: int, what: str) -> None:

@@ -93,6 +93,16 @@ class Normalize:
 
 
 @dataclass(frozen=True)
+class Sort:
+    """Each run of ``width`` columns in ascending order."""
+
+    width: int
+
+    def compute(self, x: np.ndarray) -> np.ndarray:
+        return np.sort(_runs(x, self.width), axis=2, kind="stable").reshape(x.shape)
+
+
+@dataclass(frozen=True)
 class Complement:
     """Each column ``p`` becomes the two columns ``1 - p`` and ``p``."""
 
@@ -134,7 +144,7 @@ class Interpolate:
 
 Step = (
     Arithmetic | Exp | Log | Sigmoid | Softplus | SignedSquare | Softmax | Normalize | Complement | Take | Pool
-    | Interpolate
+    | Sort | Interpolate
 )  # fmt: skip
 
 

@@ -29,6 +29,7 @@ _WAYS: dict[str, list[Options]] = {
 # Leaf ids come first, since they show best where a fault lies.
 _ORDER: tuple[Output, ...] = ("leaves", "raw", "proba", "prediction")
 _SMALL_CALLS = 24
+_SAMPLE_ROWS = 2000
 
 
 def verify(
@@ -59,6 +60,16 @@ def verify(
         checks.insert(0, Check(REFERENCE, _compare(expectations, None, adds_in_float64=False)))
     against = (model.origin or "the source model") if from_source else "the model's NumPy reference"
     return Report(against, tuple(checks), coverage, cases.given_rows, cases.refused_rows, targets is not None)
+
+
+def require_agreement(source: Any, model: Model, release: str) -> None:
+    """Refuses a model whose reference departs from its source on a sample of built rows."""
+    _, expectations = _Cases(source, model, None, _SAMPLE_ROWS).of(np.dtype(np.float64))
+    if _compare(expectations, None, adds_in_float64=False):
+        raise UnsupportedModelError(
+            f"{model.origin} predicts in a way that treecompile does not know. {release} is newer than the releases "
+            "that it was tested with: upgrade treecompile, or train with an earlier release"
+        )
 
 
 class _Cases:

@@ -17,7 +17,7 @@ from .probes import MODERATE
 
 _ULPS = 8
 _HALVINGS = 7
-_EXACT_STEPS = (steps.Arithmetic, steps.Complement, steps.Pool, steps.SignedSquare, steps.Take)
+_EXACT_STEPS = (steps.Arithmetic, steps.Complement, steps.Pool, steps.SignedSquare, steps.Sort, steps.Take)
 
 
 def answers_of(predictor: Predicts, model: Model, rows: Rows) -> dict[Output, np.ndarray]:

@@ -18,7 +18,7 @@ from treecompile.model import Decision, Forest, Input, Missing, Model, Schema, S
 from treecompile.model.features import Linear
 from treecompile.model.floats import float32_cut
 
-EXACT_STEPS = (steps.Arithmetic, steps.Complement, steps.Pool, steps.SignedSquare, steps.Take)
+EXACT_STEPS = (steps.Arithmetic, steps.Complement, steps.Pool, steps.SignedSquare, steps.Sort, steps.Take)
 NUMBERS = [Input(f"x{index}") for index in range(40)]
 
 

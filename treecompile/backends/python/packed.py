@@ -37,7 +37,7 @@ def can_pack(model: Model) -> bool:
     forest, scoring = model.forest, model.scoring
     plain_sum = not (forest.has_formulas or forest.has_forks or scoring.median_weights)
     small = 1 < forest.sizes.max() < 2 * _MOST_LEAVES and forest.depth.max() <= _DEEPEST and forest.width <= _WIDEST
-    separate_totals = not (np.append(forest.output, scoring.n_totals) % forest.width).any()
+    separate_totals = not (scoring.n_totals % forest.width or (forest.output % forest.width).any())
     return bool(plain_sum and small and separate_totals and forest.n_trees > FEW_TREES)
 
 

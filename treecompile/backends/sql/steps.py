@@ -46,6 +46,8 @@ class Steps:
             case s.Normalize():
                 runs = [(run, self._writer.total("run_sum", run)) for run in _runs(xs, step.width)]
                 return [math.share(x, total, 1 / step.width) for run, total in runs for x in run]
+            case s.Sort():
+                return [x for run in _runs(xs, step.width) for x in self._sorted(run)]
             case s.Complement():
                 return [text for x in xs for text in (math.complement(x), x)]
             case s.Take():
@@ -61,6 +63,10 @@ class Steps:
         powers = self._defined("power", [math.exp(math.difference(x, highest)) for x in xs])
         total = writer.total("run_sum", powers)
         return [math.quotient(power, total) for power in powers]
+
+    def _sorted(self, xs: list[str]) -> list[str]:
+        ranks = self._writer.ranks(xs, "scores")
+        return [self._writer.math.matched(place, ranks, xs) for place in range(len(xs))]
 
     def _curve(self, x: str, knots: np.ndarray, values: np.ndarray) -> str:
         writer = self._writer

@@ -7,15 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model import NONE, UnsupportedModelError
+from ...model import NONE
 from .cases import Cases
 from .conditions import Conditions
 from .features import Features
 from .plan import Role
 from .writer import Writer
-
-# The SQL for an exact weighted median grows with the square of this.
-_MOST_MEDIAN_TREES = 256
 
 
 class Totals:
@@ -81,13 +78,9 @@ class Totals:
 
     def _median(self, texts: list[str], weights: tuple[float, ...]) -> str:
         """Sorts by counting, so that the weights are added in the source's order."""
-        if len(texts) > _MOST_MEDIAN_TREES:
-            raise UnsupportedModelError(
-                f"SQL takes a weighted median of at most {_MOST_MEDIAN_TREES} trees, and the model has {len(texts):,}"
-            )
         define, math, places = self._writer.define, self._writer.math, range(len(texts))
         values = [define(f"tree_{tree}", text, Role.TREES) for tree, text in enumerate(texts)]
-        ranks = [define(f"rank_{tree}", math.rank(values, tree), Role.COLUMN) for tree in places]
+        ranks = self._writer.ranks(values, "trees for a weighted median")
         spelt = [self._writer.double(weight) for weight in weights]
         ordered = [define(f"weight_{place}", math.matched(place, ranks, spelt), Role.COLUMN) for place in places]
         half = define("half_weight", math.arithmetic(math.total(ordered), "*", 0.5), Role.COLUMN)

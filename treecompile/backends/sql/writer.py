@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
 
+from ...model import UnsupportedModelError
 from .dialects import TEMPLATES, Dialect
 from .plan import Plan, Role
 from .spelling import double, literal
@@ -14,6 +15,8 @@ _FAN_OUT = 16
 _ARGUMENTS = 100
 # The terms that one subquery adds to a sum. Planning time grows with the square of this.
 _TERMS = 200
+# The SQL that sorts grows with the square of this.
+_MOST_RANKED = 256
 
 
 class Writer(Plan):
@@ -43,6 +46,12 @@ class Writer(Plan):
             terms = [self.math.greatest(terms[at : at + _ARGUMENTS]) for at in range(0, len(terms), _ARGUMENTS)]
         # DuckDB would compute it anew for each branch of a CASE.
         return self.define("highest", terms[0], Role.COLUMN)
+
+    def ranks(self, values: Sequence[str], what: str) -> list[str]:
+        """Each value's place in ascending order, counted from 0. Equal ones keep their order."""
+        if len(values) > _MOST_RANKED:
+            raise UnsupportedModelError(f"SQL sorts at most {_MOST_RANKED} {what}, and the model has {len(values):,}")
+        return [self.define(f"rank_{at}", self.math.rank(values, at), Role.COLUMN) for at in range(len(values))]
 
     def search(self, x: str, bounds: Sequence[str], results: Sequence[str]) -> str:
         """The result at the first of the ascending ``bounds`` with ``x <= bound``, else the one after the last."""

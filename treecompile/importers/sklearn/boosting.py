@@ -1,6 +1,5 @@
 """GradientBoosting and HistGradientBoosting."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...model import NONE, Decision, Forest, Model, Scoring, Shapes, Tree, Unsup
 from ...model.floats import below
 from ...model.steps import Arithmetic, Complement, Exp, Sigmoid, Softmax, Step
 from ..building import bit_positions, require_known
-from .encoders import vocabulary
+from .categories import Codes, category_split, with_categories
 from .trees import accepts_missing, forest_of, schema_of, tree_of
 
 _HISTOGRAM_FIELDS = {
@@ -40,37 +39,29 @@ def convert_gradient(source: Any) -> Model:
 
 def convert_histogram(source: Any) -> Model:
     schema, columns = schema_of(source), np.arange(source.n_features_in_)
-    inputs = list(schema.inputs)
-    codes: dict[int, np.ndarray] = {}
+    codes: Codes = {}
     if source.is_categorical_ is not None:
         # The estimator moves its categorical columns to the front.
         columns = np.argsort(~source.is_categorical_, kind="stable")
         encoder = source._preprocessor.named_transformers_["encoder"]
-        for position, stored in zip(columns.tolist(), encoder.categories_, strict=False):
-            known = vocabulary(stored)
-            inputs[position] = replace(inputs[position], categories=known)
-            # A NaN or an unseen category has no code, but None is a category like any other.
-            of_missing = len(known) if any(category is None for category in stored) else NONE
-            codes[position] = np.array([*range(len(known)), NONE, of_missing])
+        schema, codes = with_categories(schema, source.is_categorical_, encoder.categories_)
     trees = [
         _histogram_tree(predictor, output, columns, codes)
         for predictors in source._predictors
         for output, predictor in enumerate(predictors)
     ]
     scoring = _scoring(source, source._baseline_prediction, 0.0)
-    return Model(replace(schema, inputs=tuple(inputs)), Forest.of(trees), scoring)
+    return Model(schema, Forest.of(trees), scoring)
 
 
-def _histogram_tree(predictor: Any, output: int, columns: np.ndarray, codes: dict[int, np.ndarray]) -> Tree:
-    """``codes`` holds the estimator's code for each of an input's own, and last for a missing value."""
+def _histogram_tree(predictor: Any, output: int, columns: np.ndarray, codes: Codes) -> Tree:
     nodes = predictor.nodes
     require_known(nodes.dtype.names, _HISTOGRAM_FIELDS, "the scikit-learn node field")
     leaf, feature, missing = nodes["is_leaf"] != 0, columns[nodes["feature_idx"]], nodes["missing_go_to_left"] != 0
     sets: dict[int, Any] = {}
     for node in np.flatnonzero(~leaf & (nodes["is_categorical"] != 0)).tolist():
         theirs, members = codes[feature[node]], predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]]
-        left = np.where(theirs == NONE, missing[node], np.isin(theirs, bit_positions(members)))
-        sets[node], missing[node] = np.flatnonzero(left[:-1]), left[-1]
+        sets[node], missing[node] = category_split(theirs, np.isin(theirs, bit_positions(members)), missing[node])
     return Tree(
         left=np.where(leaf, NONE, nodes["left"].astype(np.int64)),
         right=nodes["right"],

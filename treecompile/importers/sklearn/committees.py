@@ -15,6 +15,12 @@ from .grafting import Graft
 Steps = tuple[Step, ...]
 
 
+def proba_steps(model: Model) -> Steps:
+    if model.scoring.proba is None:
+        raise UnsupportedModelError(f"{model.origin} has no probabilities for a wrapper to use")
+    return model.scoring.proba
+
+
 class Committee:
     def __init__(self, source: Any, members: Sequence[Model]) -> None:
         self._name, self.members = type(source).__name__, members
@@ -35,7 +41,7 @@ class Committee:
         pending = [list(steps) for steps in each]
         while any(pending):
             heads = _next_steps(pending, widths)
-            joined.append(heads[0] if len(heads) == 1 else self._joined(heads, widths))
+            joined += heads if len(heads) == 1 else _pooled(heads, widths) or [self._joined(heads, widths)]
             widths = [width_after([head], width) for head, width in zip(heads, widths, strict=True)]
         return tuple(joined)
 
@@ -77,6 +83,14 @@ class Committee:
 
     def _refusal(self, reason: str) -> UnsupportedModelError:
         return UnsupportedModelError(f"a {self._name} of models {reason} is not supported")
+
+
+def _pooled(heads: Sequence[Any], widths: Sequence[int]) -> list[Step]:
+    """If all members pool alike: every member's first run, then every second one and so on, pooled together."""
+    if not isinstance(heads[0], Pool) or len({*zip(heads, widths, strict=True)}) > 1:
+        return []
+    columns = np.arange(sum(widths)).reshape(len(heads), -1, heads[0].width).swapaxes(0, 1)
+    return [Take(tuple(columns.ravel().tolist())), Pool(len(heads) * heads[0].width)]
 
 
 def _next_steps(pending: list[list[Step]], widths: Sequence[int]) -> list[Any]:

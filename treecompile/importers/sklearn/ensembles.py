@@ -12,7 +12,7 @@ from ...model.floats import last_true
 from ...model.steps import Arithmetic, Exp, Softmax, Take
 from ..building import require_known
 from ..libraries import library_class
-from .trees import accepts_missing, forest_of, schema_of, tree_of
+from .trees import accepts_missing, forest_of, schema_of, takes_categories, tree_of
 
 _TREES = ("DecisionTreeClassifier", "DecisionTreeRegressor", "ExtraTreeClassifier", "ExtraTreeRegressor")
 
@@ -90,4 +90,6 @@ def convert_isolation(source: Any) -> Model:
 
 def _trees(source: Any) -> Sequence[Any]:
     require_known([library_class(source.estimators_[0]).__name__], _TREES, f"{type(source).__name__} of")
+    if any(map(takes_categories, source.estimators_)):
+        raise UnsupportedModelError(f"{type(source).__name__} of trees with categorical_features is not supported")
     return source.estimators_

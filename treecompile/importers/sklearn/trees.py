@@ -9,12 +9,15 @@ from sklearn.utils import get_tags
 
 from ...model import Forest, Input, Model, Schema, Scoring, Shapes, Tree, default_names
 from ...model.floats import float32_cut
-from ..building import require_known
+from ...model.limits import MAX_SPLIT_CATEGORIES, require_within
+from ..building import bit_positions, require_known
+from .categories import Codes, category_split, with_categories
 
 _NODE_FIELDS = {
     *("left_child", "right_child", "feature", "threshold", "impurity"),
-    *("n_node_samples", "weighted_n_node_samples", "missing_go_to_left"),
+    *("n_node_samples", "weighted_n_node_samples", "missing_go_to_left", "split_kind", "left_cat_bitset"),
 }
+_LEAF, _NUMERIC, _LISTED, _HASHED = -1, 0, 1, 2
 
 
 def schema_of(source: Any, *, allows_missing: bool = True) -> Schema:
@@ -23,24 +26,48 @@ def schema_of(source: Any, *, allows_missing: bool = True) -> Schema:
     return Schema(tuple(Input(str(name), allows_missing=allows_missing) for name in names), named)
 
 
-def tree_of(estimator: Any, value: np.ndarray, *, output: int = 0, columns: np.ndarray | None = None) -> Tree:
+def tree_of(
+    estimator: Any, value: np.ndarray, *, output: int = 0, columns: np.ndarray | None = None, codes: Codes | None = None
+) -> Tree:
     """One fitted tree, with thresholds for cuts. ``columns`` are the inputs that it was given, if not all."""
     nodes = estimator.tree_.__getstate__()["nodes"]
     require_known(nodes.dtype.names, _NODE_FIELDS, "the scikit-learn node field")
     left, right, weight = nodes["left_child"], nodes["right_child"], nodes["weighted_n_node_samples"]
-    mass = weight * nodes["impurity"]
+    mass, missing = weight * nodes["impurity"], nodes["missing_go_to_left"] != 0
+    sets: dict[int, Any] = {}
+    if codes:
+        for node in _category_nodes(nodes):
+            theirs = codes[nodes["feature"][node]]
+            sets[node], missing[node] = category_split(theirs, _goes_left(nodes[node], theirs), missing[node])
     return Tree(
         left=left,
         right=right,
         feature=nodes["feature"] if columns is None else columns[nodes["feature"].clip(min=0)],
         cut=nodes["threshold"],
-        missing=nodes["missing_go_to_left"] != 0,
+        missing=missing,
         value=value,
+        sets=sets,
         weight=weight,
         impurity=nodes["impurity"],
         gain=np.where(left < 0, np.nan, mass - mass[left] - mass[right]),
         output=output,
     )
+
+
+def _category_nodes(nodes: np.ndarray) -> list[int]:
+    require_known(np.unique(nodes["split_kind"]).tolist(), (_LEAF, _NUMERIC, _LISTED, _HASHED), "the kind of split")
+    return np.flatnonzero((nodes["split_kind"] > _NUMERIC) & (nodes["left_child"] >= 0)).tolist()
+
+
+def _goes_left(node: np.void, codes: np.ndarray) -> np.ndarray:
+    words = node["left_cat_bitset"]
+    if node["split_kind"] == _LISTED:
+        return np.isin(codes, bit_positions(words))
+    # A random split keeps only a seed, and takes the lowest bit of the hash lowbias32.
+    bits = codes.astype(np.uint32) ^ words[0]
+    for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)):
+        bits = (bits ^ bits >> shift) * np.uint32(factor)
+    return bits & 1 == 1
 
 
 def forest_of(trees: Sequence[Tree]) -> Forest:
@@ -55,6 +82,10 @@ def accepts_missing(estimator: Any) -> bool:
     return get_tags(estimator).input_tags.allow_nan
 
 
+def takes_categories(estimator: Any) -> bool:
+    return getattr(estimator, "is_categorical_", None) is not None
+
+
 def convert_tree(source: Any) -> Model:
     return _mean_of(source, [source], Shapes())
 
@@ -64,12 +95,19 @@ def convert_forest(source: Any) -> Model:
 
 
 def _mean_of(source: Any, estimators: Sequence[Any], shapes: Shapes) -> Model:
-    forest = forest_of([tree_of(estimator, _values(estimator.tree_)) for estimator in estimators])
+    schema = schema_of(source, allows_missing=accepts_missing(estimators[0]))
+    codes: Codes = {}
+    if takes_categories(source):
+        schema, codes = with_categories(schema, source.is_categorical_, source._categorical_encoder.categories_)
+        # A random split of any number of categories is only a seed there, but a list here.
+        counts, tested = source._categorical_counts.clip(min=0), np.hstack([each.tree_.feature for each in estimators])
+        require_within(int(counts[tested[tested >= 0]].sum()), MAX_SPLIT_CATEGORIES, "categories in its splits")
+    forest = forest_of([tree_of(estimator, _values(estimator.tree_), codes=codes) for estimator in estimators])
     classes = getattr(source, "classes_", ())
     classes = (classes,) if isinstance(classes, np.ndarray) else tuple(classes)
     scoring = Scoring.mean(forest.n_trees, forest.width, classes)
     shapes = replace(shapes, proba_per_label=len(classes) > 1)
-    return Model(schema_of(source, allows_missing=accepts_missing(estimators[0])), forest, scoring, shapes=shapes)
+    return Model(schema, forest, scoring, shapes=shapes)
 
 
 def _values(tree: Any) -> np.ndarray:

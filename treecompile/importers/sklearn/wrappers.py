@@ -8,11 +8,12 @@ import numpy as np
 
 from ...model import Decision, Model, Shapes, UnsupportedModelError
 from ...model.floats import floor32, last_true
-from ...model.steps import Arithmetic, Complement, Exp, Interpolate, Log, Normalize, Pool, Sigmoid, Softmax, Take
+from ...model.steps import Arithmetic, Exp, Pool, Take
 from ..building import require_known
 from ..libraries import convert, library_class
 from ..naming import Categories
-from .committees import Committee, Steps
+from .calibration import calibrated_steps
+from .committees import Committee, Steps, proba_steps
 
 
 def convert_search(source: Any, categories: Categories) -> Model:
@@ -30,30 +31,9 @@ def convert_calibrated(source: Any, categories: Categories) -> Model:
     if any(len(fold.estimator.classes_) != len(source.classes_) for fold in folds):
         raise UnsupportedModelError("a CalibratedClassifierCV with a fold that lacks a class is not supported")
     committee = Committee(source, [convert(fold.estimator, categories) for fold in folds])
-    each = [_calibrated(fold, member) for fold, member in zip(folds, committee.members, strict=True)]
+    each = [calibrated_steps(fold, member) for fold, member in zip(folds, committee.members, strict=True)]
     proba = _mean(committee, each, len(source.classes_))
     return committee.model(raw=proba, prediction=proba, proba=proba, decision=Decision((source.classes_,)))
-
-
-def _calibrated(fold: Any, model: Model) -> Steps:
-    require_known([fold.method], ("sigmoid", "isotonic", "temperature"), "the calibration method")
-    n_classes, calibrators = len(fold.classes), fold.calibrators
-    has_margin = hasattr(fold.estimator, "decision_function")
-    scores = model.scoring.raw if has_margin else _proba(model)
-    if fold.method == "temperature":
-        logits: Steps = () if has_margin else (Arithmetic("+", (1e-12,)), Log())
-        if n_classes == 2:
-            logits = (Take((0, 0)), Arithmetic("*", (-1.0, 1.0))) if has_margin else (Take((1,)), Complement(), *logits)
-        return (*scores, *logits, Arithmetic("*", (float(calibrators[0].beta_),)), Softmax(n_classes))
-    if n_classes == 2 and not has_margin:
-        scores = (*scores, Take((1,)))
-    if fold.method == "sigmoid":
-        slopes, intercepts = (tuple(-float(getattr(one, name)) for one in calibrators) for name in ("a_", "b_"))
-        curve: Steps = (Arithmetic("*", slopes), Arithmetic("+", intercepts), Sigmoid())
-    else:
-        knots = tuple(one.X_thresholds_.astype(np.float64) for one in calibrators)
-        curve = (Interpolate(knots, tuple(one.y_thresholds_.astype(np.float64) for one in calibrators)),)
-    return (*scores, *curve, Complement() if n_classes == 2 else Normalize(n_classes))
 
 
 def convert_voting(source: Any, categories: Categories) -> Model:
@@ -62,7 +42,7 @@ def convert_voting(source: Any, categories: Categories) -> Model:
     if not hasattr(source, "classes_"):
         mean = _mean(committee, [_values(member) for member in committee.members], 1, source._weights_not_none)
         return committee.model(raw=mean, prediction=mean)
-    mean = _mean(committee, [*map(_proba, committee.members)], len(source.classes_), source._weights_not_none)
+    mean = _mean(committee, [*map(proba_steps, committee.members)], len(source.classes_), source._weights_not_none)
     return committee.model(raw=mean, prediction=mean, proba=mean, decision=Decision((source.classes_,)))
 
 
@@ -74,7 +54,7 @@ def convert_multi_output(source: Any, categories: Categories) -> Model:
     decisions = [scoring.decision for scoring in scorings if scoring.decision]
     if not decisions:
         return replace(committee.model(**steps), shapes=shapes)
-    proba = committee.steps([*map(_proba, committee.members)])
+    proba = committee.steps([*map(proba_steps, committee.members)])
     cuts = tuple(cut for decision in decisions for cut in decision.cuts or ())
     decision = Decision(tuple(decision.classes[0] for decision in decisions), cuts or None)
     return replace(
@@ -94,7 +74,7 @@ def convert_threshold(source: Any, categories: Categories) -> Model:
     dtype = model.scoring.dtype
     cut = last_true(lambda score: score.astype(dtype) < threshold, 1)[0]
     decision = Decision((source.classes_,), (float(floor32(cut) if dtype == "float32" else cut),))
-    score = (*_proba(model), Take((1,))) if by_proba else model.scoring.raw
+    score = (*proba_steps(model), Take((1,))) if by_proba else model.scoring.raw
     return replace(model, scoring=replace(model.scoring, prediction=score, decision=decision))
 
 
@@ -121,12 +101,6 @@ def _mean(committee: Committee, each: Sequence[Steps], width: int, weights: Sequ
         return committee.steps(each)
     total = len(each) if weights is None else np.sum(weights)
     return (*committee.steps(each), Pool(width), Arithmetic("/", (float(total),)))
-
-
-def _proba(model: Model) -> Steps:
-    if model.scoring.proba is None:
-        raise UnsupportedModelError(f"{model.origin} has no probabilities for a wrapper to use")
-    return model.scoring.proba
 
 
 def _values(model: Model) -> Steps:

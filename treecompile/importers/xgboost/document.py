@@ -1,11 +1,13 @@
 """Reads the document that XGBoost saves, whether it came as JSON or as UBJSON."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...model import NONE, Forest, Input, Model, Schema, Tree, UnsupportedModelError, default_names, limits
 from ...model.features import Band, Round32, Truncate
@@ -16,7 +18,7 @@ from ..naming import Categories, given_for
 from .objectives import as_classifier, booster_scoring
 
 _MAJOR_VERSIONS = (1, 2, 3)
-_MODEL_FIELDS = {"cats", "gbtree_model_param", "iteration_indptr", "tree_info", "trees"}
+_MODEL_FIELDS = {"cats", "gbtree_model_param", "iteration_indptr", "tree_info", "trees", "weight_drop"}
 _TREE_FIELDS = {
     *("id", "tree_param", "left_children", "right_children", "parents", "default_left"),
     *("split_indices", "split_conditions", "split_type", "base_weights", "leaf_weights", "loss_changes", "sum_hessian"),
@@ -34,7 +36,8 @@ class Usage:
 
 
 def from_document(document: dict[str, Any], categories: Categories, usage: Usage) -> Model:
-    require_known(document["version"][:1], _MAJOR_VERSIONS, "XGBoost's major version")
+    version = [int(part) for part in document["version"]]
+    require_known(version[:1], _MAJOR_VERSIONS, "XGBoost's major version")
     learner = document["learner"]
     booster = learner["gradient_booster"]
     require_known([booster["name"]], ("gbtree", "dart"), "the XGBoost booster")
@@ -43,16 +46,19 @@ def from_document(document: dict[str, Any], categories: Categories, usage: Usage
     require(int(stored["gbtree_model_param"]["num_trees"]) == len(stored["trees"]), "some of its trees are absent")
 
     objective, parameters = learner["objective"]["name"], learner["learner_model_param"]
-    scoring = booster_scoring(objective, _base_score(parameters))
+    scoring = booster_scoring(objective, _base_score(parameters), version)
     if usage.classifies:
         scoring = as_classifier(scoring, objective, max(int(parameters["num_class"]), 2))
     count = _trees_in_use(learner, stored, scoring.n_totals, usage)
     trees = [_tree(*pair) for pair in zip(stored["trees"], stored["tree_info"], strict=True)][:count]
     forest = Forest.of(trees)
-    if "weight_drop" in booster:
-        forest = _dropped(forest, np.array(booster["weight_drop"], np.float32), np.array(scoring.start), usage)
+    if "weight_drop" in stored:
+        forest = _dropped(forest, stored["weight_drop"], None)
+    elif "weight_drop" in booster:
+        # Before 3.3 a wrapper predicts in place, where each leaf is rounded by a trip to the base score and back.
+        forest = _dropped(forest, booster["weight_drop"], scoring.start if usage.wrapped else None)
 
-    inputs = _inputs(learner, stored, categories)
+    inputs = _inputs(learner, stored, categories, version >= [3, 4])
     features = Features(len(inputs))
     forest = replace(forest, cut=float32_cut(below(forest.cut)), feature=_tested(forest, inputs, features, usage))
     schema = Schema(inputs, bool(learner.get("feature_names")), codes_in_arrays=True, absent="missing")
@@ -113,17 +119,18 @@ def _statistic(stored: dict[str, Any], name: str, n_nodes: int) -> np.ndarray | 
     return values if len(values) == n_nodes else None
 
 
-def _dropped(forest: Forest, weights: np.ndarray, start: np.ndarray, usage: Usage) -> Forest:
+def _dropped(forest: Forest, weights: ArrayLike, rounded_by: ArrayLike | None) -> Forest:
     """Scales each tree by its DART weight."""
     value = forest.value.astype(np.float32)
-    if usage.wrapped:
-        # A wrapper predicts in place, where each tree's leaf is rounded by a trip to the base score and back.
-        base = start.astype(np.float32)[forest.output[forest.tree, None] + np.arange(forest.width)]
+    if rounded_by is not None:
+        base = np.array(rounded_by, np.float32)[forest.output[forest.tree, None] + np.arange(forest.width)]
         value = (value + base) - base
-    return replace(forest, value=(value * weights[forest.tree, None]).astype(np.float64))
+    return replace(forest, value=(value * np.array(weights, np.float32)[forest.tree, None]).astype(np.float64))
 
 
-def _inputs(learner: dict[str, Any], stored: dict[str, Any], categories: Categories) -> tuple[Input, ...]:
+def _inputs(
+    learner: dict[str, Any], stored: dict[str, Any], categories: Categories, whole_names: bool
+) -> tuple[Input, ...]:
     count = int(learner["learner_model_param"]["num_feature"])
     limits.require_within(count, limits.MAX_INPUTS, "inputs")
     names = learner.get("feature_names") or default_names(count)
@@ -131,21 +138,25 @@ def _inputs(learner: dict[str, Any], stored: dict[str, Any], categories: Categor
     encodings = stored.get("cats", {}).get("enc") or [{}] * count
     inputs = []
     for position, (name, encoding) in enumerate(zip(names, encodings, strict=True)):
-        known = _categories(encoding, name, given_for(categories, position, name))
+        known = _categories(encoding, name, given_for(categories, position, name), whole_names)
         inputs.append(Input(name, known, allows_unseen=known is None))
     return tuple(inputs)
 
 
-def _categories(encoding: dict[str, Any], name: str, given: tuple[Category, ...] | None) -> tuple[Category, ...] | None:
+def _categories(
+    encoding: dict[str, Any], name: str, given: tuple[Category, ...] | None, whole_names: bool
+) -> tuple[Category, ...] | None:
     values, offsets = np.array(encoding.get("values", ()), np.int64), np.array(encoding.get("offsets", ()), np.int64)
     if not offsets.size:
         return tuple(values.tolist()) or None
     text = values.astype(np.uint8).tobytes()
-    if text.isascii():
-        return tuple(text[start:stop].decode() for start, stop in pairwise(offsets.tolist()))
+    if whole_names or text.isascii():
+        # A later release keeps the cut names of a model that an earlier one trained.
+        with suppress(UnicodeDecodeError):
+            return tuple(text[start:stop].decode() for start, stop in pairwise(offsets.tolist()))
     if given is None or not "".join(map(str, given)).encode().startswith(text) or len(given) != len(offsets) - 1:
         raise UnsupportedModelError(
-            f"XGBoost cuts short the category names of {name!r} when it stores them, as they are not all ASCII. "
+            f"XGBoost before 3.4 cuts short the category names of {name!r}, as they are not all ASCII. "
             f"Pass them in their training order: load(model, categories={{{name!r}: frame[{name!r}].cat.categories}})"
         )
     return given

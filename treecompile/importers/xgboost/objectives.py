@@ -6,24 +6,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...model import Decision, Scoring
-from ...model.steps import Complement, Exp, Sigmoid, Softmax
+from ...model import Decision, Scoring, UnsupportedModelError
+from ...model.steps import Complement, Exp, Sigmoid, Softmax, Sort
 from ..building import label_cut, require_known
 
 _LOGISTIC = {"binary:logistic", "reg:logistic"}
 _LOGARITHMIC = {"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"}
 _PLAIN = {
     *("reg:squarederror", "reg:linear", "reg:squaredlogerror", "reg:pseudohubererror", "reg:absoluteerror"),
-    *("reg:quantileerror", "rank:ndcg", "rank:pairwise", "rank:map", "binary:logitraw"),
+    *("reg:quantileerror", "reg:expectileerror", "rank:ndcg", "rank:pairwise", "rank:map", "binary:logitraw"),
 }
 _KNOWN = {*_LOGISTIC, *_LOGARITHMIC, *_PLAIN, "binary:hinge", "multi:softprob", "multi:softmax"}
 
 
-def booster_scoring(objective: str, base: np.ndarray) -> Scoring:
+def booster_scoring(objective: str, base: np.ndarray, version: list[int]) -> Scoring:
     """The scoring of a bare booster, from its float32 base score for each output."""
     require_known([objective], _KNOWN, "the XGBoost objective")
     width = len(base)
     scoring = Scoring(tuple(_base_margin(objective, base).tolist()), "float32")
+    if objective == "reg:expectileerror" and width > 1:
+        raise UnsupportedModelError("XGBoost's reg:expectileerror with several expectile_alpha is not supported")
+    if objective == "reg:quantileerror" and width > 1 and version >= [3, 4]:
+        return replace(scoring, prediction=(Sort(width),))
     if objective in _LOGARITHMIC:
         return replace(scoring, prediction=(Exp(),))
     if objective in _LOGISTIC:

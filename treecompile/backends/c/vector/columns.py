@@ -91,7 +91,7 @@ def _tabulate(sets: list[np.ndarray], missing: Ints, n_codes: int) -> tuple[np.n
     goes_right = np.ones((len(sets), FIRST_NAMED + len(named)), bool)
     goes_right[np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), int)), slots[members]] = False
     goes_right[:, MISSING] = missing == Missing.RIGHT
-    return goes_right, np.append(slots, MISSING)
+    return goes_right, np.append(slots, np.int64(MISSING))
 
 
 def _untruncated(model: Model, feature: int) -> int:
