@@ -52,11 +52,9 @@ def from_document(document: dict[str, Any], categories: Categories, usage: Usage
     count = _trees_in_use(learner, stored, scoring.n_totals, usage)
     trees = [_tree(*pair) for pair in zip(stored["trees"], stored["tree_info"], strict=True)][:count]
     forest = Forest.of(trees)
-    if "weight_drop" in stored:
-        forest = _dropped(forest, stored["weight_drop"], None)
-    elif "weight_drop" in booster:
+    if (weights := stored.get("weight_drop", booster.get("weight_drop"))) is not None:
         # Before 3.3 a wrapper predicts in place, where each leaf is rounded by a trip to the base score and back.
-        forest = _dropped(forest, booster["weight_drop"], scoring.start if usage.wrapped else None)
+        forest = _dropped(forest, weights, scoring.start if usage.wrapped and version < [3, 3] else None)
 
     inputs = _inputs(learner, stored, categories, version >= [3, 4])
     features = Features(len(inputs))
