@@ -23,7 +23,7 @@ def booster_scoring(objective: str, base: np.ndarray, version: list[int]) -> Sco
     """The scoring of a bare booster, from its float32 base score for each output."""
     require_known([objective], _KNOWN, "the XGBoost objective")
     width = len(base)
-    scoring = Scoring(tuple(_base_margin(objective, base).tolist()), "float32")
+    scoring = Scoring(tuple(_base_margin(objective, base, version).tolist()), "float32")
     if objective == "reg:expectileerror" and width > 1:
         raise UnsupportedModelError("XGBoost's reg:expectileerror with several expectile_alpha is not supported")
     if objective == "reg:quantileerror" and width > 1 and version >= [3, 4]:
@@ -58,9 +58,10 @@ def as_classifier(scoring: Scoring, objective: str, n_classes: int) -> Scoring:
     return replace(scoring, prediction=(), proba=(*link, Complement()) if width == 1 else link, decision=decision)
 
 
-def _base_margin(objective: str, base: np.ndarray) -> np.ndarray:
+def _base_margin(objective: str, base: np.ndarray, version: list[int]) -> np.ndarray:
     if objective in _LOGISTIC:
-        return -_logf(1 / base.clip(np.float32(1e-6), 1 - np.float32(1e-6)) - 1)
+        least = np.float32(1e-6 if version >= [3, 2] else 0)
+        return -_logf(1 / base.clip(least, 1 - least) - 1)
     return _logf(base) if objective in _LOGARITHMIC else base
 
 
