@@ -95,5 +95,8 @@ def _pool_sets(trees: Sequence[Tree], roots: Ints, n_nodes: int) -> tuple[Ints, 
         for node, codes in tree.sets.items():
             if not 0 <= node < np.size(tree.left):
                 raise InvalidModelError("a category set belongs to a node that does not exist")
-            number[root + node] = pool.setdefault(np.unique(np.asarray(codes, np.int32)).tobytes(), len(pool))
+            members = np.asarray(codes, np.int32)
+            # Most sets come in order, and checking that is far quicker than sorting them.
+            in_order = members.ndim == 1 and (members[1:] > members[:-1]).all()
+            number[root + node] = pool.setdefault((members if in_order else np.unique(members)).tobytes(), len(pool))
     return number, tuple(np.frombuffer(codes, np.int32) for codes in pool)

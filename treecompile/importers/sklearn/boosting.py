@@ -7,9 +7,10 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from ...model import NONE, Decision, Forest, Model, Scoring, Shapes, Tree, UnsupportedModelError
 from ...model.floats import below
+from ...model.nodes import Flags, Ints
 from ...model.steps import Arithmetic, Complement, Exp, Sigmoid, Softmax, Step
-from ..building import bit_positions, require_known
-from .categories import Codes, category_split, with_categories
+from ..building import require_known
+from .categories import Codes, category_splits, has_bits, with_categories
 from .trees import accepts_missing, forest_of, schema_of, tree_of
 
 _HISTOGRAM_FIELDS = {
@@ -58,10 +59,11 @@ def _histogram_tree(predictor: Any, output: int, columns: np.ndarray, codes: Cod
     nodes = predictor.nodes
     require_known(nodes.dtype.names, _HISTOGRAM_FIELDS, "the scikit-learn node field")
     leaf, feature, missing = nodes["is_leaf"] != 0, columns[nodes["feature_idx"]], nodes["missing_go_to_left"] != 0
-    sets: dict[int, Any] = {}
-    for node in np.flatnonzero(~leaf & (nodes["is_categorical"] != 0)).tolist():
-        theirs, members = codes[feature[node]], predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]]
-        sets[node], missing[node] = category_split(theirs, np.isin(theirs, bit_positions(members)), missing[node])
+
+    def goes_left(splits: Ints, theirs: Ints) -> Flags:
+        return has_bits(predictor.raw_left_cat_bitsets[nodes["bitset_idx"][splits]], theirs)
+
+    sets, missing = category_splits(~leaf & (nodes["is_categorical"] != 0), feature, missing, codes, goes_left)
     return Tree(
         left=np.where(leaf, NONE, nodes["left"].astype(np.int64)),
         right=nodes["right"],

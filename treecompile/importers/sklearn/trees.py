@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from sklearn.utils import get_tags
 from ...model import Forest, Input, Model, Schema, Scoring, Shapes, Tree, default_names
 from ...model.floats import float32_cut
 from ...model.limits import MAX_SPLIT_CATEGORIES, require_within
-from ..building import bit_positions, require_known
-from .categories import Codes, category_split, with_categories
+from ...model.nodes import Flags, Ints
+from ..building import require_known
+from .categories import Codes, category_splits, has_bits, with_categories
 
 _NODE_FIELDS = {
     *("left_child", "right_child", "feature", "threshold", "impurity"),
@@ -36,9 +38,9 @@ def tree_of(
     mass, missing = weight * nodes["impurity"], nodes["missing_go_to_left"] != 0
     sets: dict[int, Any] = {}
     if codes:
-        for node in _category_nodes(nodes):
-            theirs = codes[nodes["feature"][node]]
-            sets[node], missing[node] = category_split(theirs, _goes_left(nodes[node], theirs), missing[node])
+        require_known(np.unique(nodes["split_kind"]).tolist(), (_LEAF, _NUMERIC, _LISTED, _HASHED), "the kind of split")
+        splits = (nodes["split_kind"] > _NUMERIC) & (left >= 0)
+        sets, missing = category_splits(splits, nodes["feature"], missing, codes, partial(_goes_left, nodes))
     return Tree(
         left=left,
         right=right,
@@ -54,20 +56,13 @@ def tree_of(
     )
 
 
-def _category_nodes(nodes: np.ndarray) -> list[int]:
-    require_known(np.unique(nodes["split_kind"]).tolist(), (_LEAF, _NUMERIC, _LISTED, _HASHED), "the kind of split")
-    return np.flatnonzero((nodes["split_kind"] > _NUMERIC) & (nodes["left_child"] >= 0)).tolist()
-
-
-def _goes_left(node: np.void, codes: np.ndarray) -> np.ndarray:
-    words = node["left_cat_bitset"]
-    if node["split_kind"] == _LISTED:
-        return np.isin(codes, bit_positions(words))
+def _goes_left(nodes: np.ndarray, splits: Ints, codes: Ints) -> Flags:
+    words = nodes["left_cat_bitset"][splits]
     # A random split keeps only a seed, and takes the lowest bit of the hash lowbias32.
-    bits = codes.astype(np.uint32) ^ words[0]
+    bits = codes.astype(np.uint32) ^ words[:, :1]
     for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)):
         bits = (bits ^ bits >> shift) * np.uint32(factor)
-    return bits & 1 == 1
+    return np.where(nodes["split_kind"][splits, None] == _LISTED, has_bits(words, codes), bits & 1 == 1)
 
 
 def forest_of(trees: Sequence[Tree]) -> Forest:
@@ -98,9 +93,12 @@ def _mean_of(source: Any, estimators: Sequence[Any], shapes: Shapes) -> Model:
     schema = schema_of(source, allows_missing=accepts_missing(estimators[0]))
     codes: Codes = {}
     if takes_categories(source):
-        schema, codes = with_categories(schema, source.is_categorical_, source._categorical_encoder.categories_)
+        counts, encoder = source._categorical_counts.clip(min=0), source._categorical_encoder
+        # A tree out of a forest has no encoder, and takes codes.
+        listed = encoder.categories_ if encoder else [*map(np.arange, counts[source.is_categorical_])]
+        schema, codes = with_categories(schema, source.is_categorical_, listed)
         # A random split of any number of categories is only a seed there, but a list here.
-        counts, tested = source._categorical_counts.clip(min=0), np.hstack([each.tree_.feature for each in estimators])
+        tested = np.hstack([each.tree_.feature for each in estimators])
         require_within(int(counts[tested[tested >= 0]].sum()), MAX_SPLIT_CATEGORIES, "categories in its splits")
     forest = forest_of([tree_of(estimator, _values(estimator.tree_), codes=codes) for estimator in estimators])
     classes = getattr(source, "classes_", ())
