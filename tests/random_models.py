@@ -46,6 +46,25 @@ def random_model(
     return Model(Schema(inputs), Forest.of(trees), scoring, tuple(features), origin=f"random model {seed}")
 
 
+def steep_models(n_trees):
+    """Float32 models that end in a sawtooth, which makes much of one ulp of a score."""
+    rng = np.random.default_rng(0)
+    knots = np.linspace(-3, 3, 41)
+    inputs = (Input("a"), Input("b"), Input("c"))
+    leads = [
+        (1, (s.Sigmoid(), s.Arithmetic("*", (1.1,)))),
+        (3, (s.Softmax(3), s.Complement(), s.Pool(2))),
+        (2, (s.Exp(), s.Normalize(2), s.SignedSquare())),
+    ]
+    for n_totals, lead in leads:
+        trees = [_tree(rng, [None] * 3, 2, 1, 2, []) for _ in range(n_trees)]
+        for number, tree in enumerate(trees):
+            tree.output, tree.value = number % n_totals, round32(rng.normal(size=np.shape(tree.value)) / n_trees**0.5)
+        width = s.width_after(lead, n_totals)
+        saw = s.Interpolate((knots,) * width, (np.arange(41) % 2 * 1000.0,) * width)
+        yield Model(Schema(inputs), Forest.of(trees), Scoring((0.5,) * n_totals, "float32", prediction=(*lead, saw)))
+
+
 def random_rows(model, seed, count=200, dtype=np.float64, scorable=True):
     """`Rows`, which every prediction method takes as X."""
     rng = np.random.default_rng(seed)

@@ -64,7 +64,8 @@ def _onnx_answers(source, X):
 
 
 def assert_agrees(predictor, model, X, expected, *, adds_in_float64=False):
-    """``adds_in_float64`` is for Python and SQL, which have no other type."""
+    """``adds_in_float64`` is for Python and SQL, which round to float32 only ahead of a calibrator."""
+    adds_in_float64 = adds_in_float64 and not model.scoring.magnifies_rounding
     for output, answer in expected.items():
         actual = predictor.answer(output, X)
         if isinstance(answer, list):

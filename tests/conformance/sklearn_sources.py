@@ -116,6 +116,8 @@ SOURCES = {
     "Calibrated temperature": calibrated(histogram, "temperature", binary),
     "Calibrated temperature of probabilities": calibrated(forest, "temperature", thirds),
     "Calibrated XGBoost": calibrated(make(XGBClassifier, n_estimators=3, max_depth=2), "sigmoid", binary),
+    "Calibrated XGBoost isotonic": calibrated(make(XGBClassifier, n_estimators=30, max_depth=2), "isotonic", binary),
+    "Calibrated XGBoost multi-class": calibrated(make(XGBClassifier, n_estimators=9, max_depth=2), "isotonic", thirds),
     "VotingClassifier": fitted(
         lambda: ensemble.VotingClassifier([("a", boosted()), ("b", histogram())], voting="soft", weights=[3, 0.7]),
         words,

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from .steps import Arithmetic, Step, run_steps, width_after
+from .steps import Arithmetic, Interpolate, Log, Sigmoid, Softmax, Step, run_steps, width_after
 
 Output = Literal["prediction", "proba", "raw", "leaves"]
 
@@ -65,6 +65,11 @@ class Scoring:
     def n_totals(self) -> int:
         return len(self.start)
 
+    @property
+    def magnifies_rounding(self) -> bool:
+        """A step may be so steep, as a calibrator is, that a target must round to float32 wherever the source does."""
+        return self.dtype == "float32" and any(map(_may_be_steep, (self.raw, self.prediction, self.proba or ())))
+
     def steps(self, output: Output) -> tuple[Step, ...]:
         return {"prediction": self.prediction, "proba": self.proba or (), "raw": self.raw, "leaves": ()}[output]
 
@@ -79,6 +84,12 @@ class Scoring:
         """An output for each row of totals. Labels are positions in their ``classes``."""
         scores = run_steps(self.steps(output), totals)
         return self.decision.class_numbers(scores) if output == "prediction" and self.decision else scores
+
+
+def _may_be_steep(steps: tuple[Step, ...]) -> bool:
+    """A second link is a curve that was fitted to the first one's probabilities."""
+    n_links = sum(isinstance(step, Sigmoid | Softmax) for step in steps)
+    return n_links > 1 or any(isinstance(step, Interpolate | Log) for step in steps)
 
 
 @dataclass(frozen=True)

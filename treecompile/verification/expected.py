@@ -44,7 +44,8 @@ class Expected:
     def differences(self, output: Output, got: np.ndarray, *, adds_in_float64: bool, bound: float) -> Flags:
         """Marks the results that break the contract. ``bound`` is the error that a device's code states."""
         wrong = self._far(output, self.answers[output], got, bound)
-        if wrong.any() and adds_in_float64 and self.model.scoring.dtype == "float32":
+        scoring = self.model.scoring
+        if wrong.any() and adds_in_float64 and scoring.dtype == "float32" and not scoring.magnifies_rounding:
             # Such a target may part from the source only by doing exactly the same sums without float32's rounding.
             rounding_only = ~self._far(output, self.answers[output], self.reference[output], 0)
             widened = flat_answer(self._widened.answer(output, self.rows)).astype(got.dtype)

@@ -13,7 +13,7 @@ from xgboost import XGBClassifier
 
 import treecompile as tc
 from tests.backends.python.generated import cells_of, full_tree, module_of, source_of, stump, summing
-from tests.random_models import GRID, chain_model, random_model, random_rows
+from tests.random_models import GRID, chain_model, random_model, random_rows, steep_models
 from treecompile.model import Decision, Forest, Input, Missing, Model, Schema, Scoring, Shapes, Tree, steps
 from treecompile.model.features import Linear
 from treecompile.model.floats import float32_cut
@@ -24,10 +24,12 @@ NUMBERS = [Input(f"x{index}") for index in range(40)]
 
 def assert_agrees(model, X, predictor=None):
     predictor = predictor or tc.compile(model, "python")
-    in_float64 = replace(model, scoring=replace(model.scoring, dtype="float64"))
+    widened = (
+        model if model.scoring.magnifies_rounding else replace(model, scoring=replace(model.scoring, dtype="float64"))
+    )
     for output in model.widths:
         got = np.asarray(predictor.answer(output, X))
-        expected = np.asarray(in_float64.answer(output, X)).astype(got.dtype)
+        expected = np.asarray(widened.answer(output, X)).astype(got.dtype)
         if got.dtype.kind != "f" or all(isinstance(step, EXACT_STEPS) for step in model.scoring.steps(output)):
             np.testing.assert_array_equal(got, expected, strict=True)
         else:
@@ -45,6 +47,13 @@ def assert_batches_agree(model, rows):
     cells = cells_of(rows)
     assert module.predict_batch(cells, "raw")[::9] == [module.predict_raw(row) for row in cells[::9]]
     assert module.predict_batch(cells, "leaves")[::9] == [module.apply(row) for row in cells[::9]]
+
+
+@pytest.mark.parametrize(("n_trees", "n_rows"), [(6, 200), (60, 3), (60, 2000)])
+def test_float32_is_rounded_ahead_of_a_steep_curve(n_trees, n_rows):
+    for model in steep_models(n_trees):
+        rows = random_rows(model, 0, n_rows)
+        np.testing.assert_array_equal(tc.compile(model, "python").predict(rows), model.predict(rows))
 
 
 @pytest.mark.parametrize("seed", range(120))

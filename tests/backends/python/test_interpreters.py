@@ -9,7 +9,7 @@ import pytest
 
 import treecompile as tc
 from tests.backends.python.generated import cells_of, full_tree, module_of, stump, summing
-from tests.random_models import GRID, chain_model, random_model, random_rows
+from tests.random_models import GRID, chain_model, random_model, random_rows, steep_models
 from tests.support import require_program
 from treecompile.model import Input
 from treecompile.model.floats import float32_cut
@@ -50,6 +50,7 @@ def cases(tmp_path_factory):
         summing(inputs, [full_tree(rng, 12, 2, GRID)]),
         summing(inputs, [stump(tree % 2, *rng.normal(size=2)) for tree in range(5000)]),
         chain_model(2000),
+        *steep_models(12),
     ]
     folder, found = tmp_path_factory.mktemp("modules"), {}
     for number, model in enumerate(models):

@@ -79,7 +79,9 @@ def stumps(inputs, tests, missing=0):
 
 def assert_same_answers(predictor, model, rows, outputs=None):
     """Ids, labels and sums are identical, and the rest within a few ulp."""
-    widened = replace(model, scoring=replace(model.scoring, dtype="float64"))
+    widened = (
+        model if model.scoring.magnifies_rounding else replace(model, scoring=replace(model.scoring, dtype="float64"))
+    )
     for output in outputs or model.widths:
         # A lone tree's answers are worked out beforehand, in the source's own type.
         oracle = model if model.forest.n_trees == 1 and output == "prediction" and model.scoring.decision else widened

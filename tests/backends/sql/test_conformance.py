@@ -8,7 +8,7 @@ from sklearn.datasets import make_moons
 
 import treecompile as tc
 from tests.backends.sql.databases import assert_same_answers, stumps
-from tests.random_models import chain_model, random_model, random_rows
+from tests.random_models import chain_model, random_model, random_rows, steep_models
 from treecompile.model import Decision, Forest, Input, Missing, Model, Schema, Scoring, Tree
 from treecompile.model import features as f
 from treecompile.model import steps as s
@@ -33,6 +33,12 @@ def test_random_models(database):
     for seed in range(100, 100 + MODELS[database.dialect]):
         model = random_model(seed, refusals=True)
         assert_same_answers(database.compile(model), model, finite_for(database, random_rows(model, seed, 80)))
+
+
+def test_float32_is_rounded_ahead_of_a_steep_curve(database):
+    for model in steep_models(60):
+        rows = finite_for(database, random_rows(model, 0, 80))
+        np.testing.assert_array_equal(database.compile(model).predict(rows), model.predict(rows))
 
 
 def test_moons(database):

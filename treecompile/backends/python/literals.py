@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...model import UnsupportedModelError
+from ...model.floats import round32
 
 _WIDTH = 120
 
@@ -69,5 +70,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "literal": literal,
     "literals": lambda values, indent=4: fill(map(literal, values), indent),
     "prefixed": lambda item, prefix: f"{prefix}{item}",
+    "round32": round32,
     "suffixed": lambda item, suffix: f"{item}{suffix}",
 }

@@ -54,6 +54,10 @@ class Dialect:
     log: str
     bit_and: str
     word_bits: int
+    # Casts to float32 and back, and whether a sum of float32 values stays one.
+    narrowed: str
+    widened: str
+    adds_narrow: bool = True
     # A list of constants: its element at a position counted from 1, and whether it holds a value.
     element: str = ""
     double_element: str = ""

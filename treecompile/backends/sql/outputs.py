@@ -50,7 +50,7 @@ class Outputs:
 
     @cached_property
     def _steps(self) -> Steps:
-        return Steps(self._totals.totals(), self.writer)
+        return Steps(self._totals.totals(), self.writer, rounds=self._model.scoring.magnifies_rounding)
 
     def _computed(self, output: Output, wanted: set[Output]) -> list[str]:
         if output == "leaves":

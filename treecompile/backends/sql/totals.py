@@ -1,7 +1,7 @@
 """The totals of a model's leaves, and the ids of those leaves."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,8 @@ class Totals:
             for at, texts in enumerate(values):
                 text = texts[tree]
                 terms[output + at].append(writer.define(f"tree_{tree}", text, Role.TREES) if apart else text)
-        return [writer.total(f"total_{at}", some or [writer.double(0.0)], Role.TREES) for at, some in enumerate(terms)]
+        add = writer.total32 if scoring.magnifies_rounding else partial(writer.total, role=Role.TREES)
+        return [add(f"total_{at}", some or [writer.double(0.0)]) for at, some in enumerate(terms)]
 
     def _at_leaves(self, texts: Iterable[str]) -> NDArray[np.object_]:
         results = np.full(self._forest.n_nodes, "", object)

@@ -15,6 +15,8 @@ _FAN_OUT = 16
 _ARGUMENTS = 100
 # The terms that one subquery adds to a sum. Planning time grows with the square of this.
 _TERMS = 200
+# The same for a sum in float32. With 200 of its casts at once, Spark runs out of memory.
+_ROUNDED_TERMS = 50
 # The SQL that sorts grows with the square of this.
 _MOST_RANKED = 256
 
@@ -40,6 +42,20 @@ class Writer(Plan):
         for start in range(size, len(terms), size):
             head = self.math.total([self.define(name, head, Role.PART), *terms[start : start + size]])
         return head
+
+    def total32(self, name: str, terms: Sequence[str]) -> str:
+        """The terms added in order, and rounded to float32 each time. Without a cast, each takes a subquery."""
+        dialect, (head, *rest) = self.dialect, terms
+        if not dialect.narrowed:
+            for term in rest:
+                head = self.math.round32(self.total(name, [head, term], Role.TREES))
+            return self.define(name, head, Role.TREES)
+        narrowed, add = dialect.narrowed.format, self.math.total
+        head = narrowed(head)
+        for count, term in enumerate(rest, 1):
+            head = add([head, narrowed(term)]) if dialect.adds_narrow else narrowed(add([head, term]))
+            head = head if count % _ROUNDED_TERMS else self.define(name, head, Role.PART)
+        return self.define(name, dialect.widened.format(head), Role.TREES)
 
     def greatest(self, terms: Sequence[str]) -> str:
         while len(terms) > 1:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...model import Model
+from ...model.floats import Floats, round32
 from ...model.steps import Arithmetic, Complement, Interpolate, Log, Normalize, Pool, Sigmoid, Softmax, Take
 from ..building import require_known
 from ..libraries import installed_version
@@ -18,12 +19,21 @@ def calibrated_steps(fold: Any, model: Model) -> Steps:
     if fold.method == "temperature":
         return (*scores, Arithmetic("*", (float(calibrators[0].beta_),)), Softmax(n_classes))
     if fold.method == "sigmoid":
-        slopes, intercepts = (tuple(-float(getattr(one, name)) for one in calibrators) for name in ("a_", "b_"))
-        curve: Steps = (Arithmetic("*", slopes), Arithmetic("+", intercepts), Sigmoid())
+        slopes, intercepts = (np.array([-getattr(one, name) for one in calibrators], float) for name in ("a_", "b_"))
+        curve: Steps = (*_lines(slopes, intercepts, model.scoring.dtype), Sigmoid())
     else:
         knots = tuple(one.X_thresholds_.astype(np.float64) for one in calibrators)
         curve = (Interpolate(knots, tuple(one.y_thresholds_.astype(np.float64) for one in calibrators)),)
     return (*scores, *curve, Complement() if n_classes == 2 else Normalize(n_classes))
+
+
+def _lines(slopes: Floats, intercepts: Floats, dtype: str) -> Steps:
+    """The source computes these in float64. In float32 the terms would cancel, so each line starts from its root."""
+    shift: Steps = ()
+    if dtype == "float32":
+        roots = round32(np.divide(-intercepts, slopes, out=np.zeros(len(slopes)), where=abs(slopes) > 1))
+        shift, intercepts = (Arithmetic("+", tuple((-roots).tolist())),), intercepts + slopes * roots
+    return *shift, Arithmetic("*", tuple(slopes.tolist())), Arithmetic("+", tuple(intercepts.tolist()))
 
 
 def _scores(fold: Any, model: Model) -> Steps:
