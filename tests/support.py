@@ -2,6 +2,7 @@
 
 import importlib.util
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -32,3 +33,9 @@ def reference_material(relative):
     if not path.exists():
         pytest.skip(f"the reference material {relative} is not beside this checkout")
     return path
+
+
+def as_python_and_sql_add(model):
+    """The model with float64 sums, unless a calibrator would magnify the difference."""
+    scoring = model.scoring
+    return model if scoring.magnifies_rounding else replace(model, scoring=replace(scoring, dtype="float64"))

@@ -14,6 +14,7 @@ from xgboost import XGBClassifier
 import treecompile as tc
 from tests.backends.python.generated import cells_of, full_tree, module_of, source_of, stump, summing
 from tests.random_models import GRID, chain_model, random_model, random_rows, steep_models
+from tests.support import as_python_and_sql_add
 from treecompile.model import Decision, Forest, Input, Missing, Model, Schema, Scoring, Shapes, Tree, steps
 from treecompile.model.features import Linear
 from treecompile.model.floats import float32_cut
@@ -24,9 +25,7 @@ NUMBERS = [Input(f"x{index}") for index in range(40)]
 
 def assert_agrees(model, X, predictor=None):
     predictor = predictor or tc.compile(model, "python")
-    widened = (
-        model if model.scoring.magnifies_rounding else replace(model, scoring=replace(model.scoring, dtype="float64"))
-    )
+    widened = as_python_and_sql_add(model)
     for output in model.widths:
         got = np.asarray(predictor.answer(output, X))
         expected = np.asarray(widened.answer(output, X)).astype(got.dtype)

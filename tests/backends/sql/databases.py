@@ -2,12 +2,13 @@
 
 import json
 import uuid
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 import treecompile as tc
+from tests.support import as_python_and_sql_add
 from treecompile.model import Forest, Input, Model, Schema, Scoring, Tree
 
 
@@ -79,9 +80,7 @@ def stumps(inputs, tests, missing=0):
 
 def assert_same_answers(predictor, model, rows, outputs=None):
     """Ids, labels and sums are identical, and the rest within a few ulp."""
-    widened = (
-        model if model.scoring.magnifies_rounding else replace(model, scoring=replace(model.scoring, dtype="float64"))
-    )
+    widened = as_python_and_sql_add(model)
     for output in outputs or model.widths:
         # A lone tree's answers are worked out beforehand, in the source's own type.
         oracle = model if model.forest.n_trees == 1 and output == "prediction" and model.scoring.decision else widened
